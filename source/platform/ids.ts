@@ -3,7 +3,10 @@ import { Failure } from './failure.ts';
 
 const ALPHABET = 'abcdefghjkmnpqrstuvwxyz23456789';
 
-export const newId = (): string => Array.from({ length: 10 }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+export const ID_LENGTH = 10;
+
+export const newId = (): string =>
+  Array.from({ length: ID_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
 
 /** The one record that a typed id or prefix names. `listedBy` is the command that shows the valid ids. */
 export function onlyMatch<Row extends { id: string }>(

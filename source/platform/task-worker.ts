@@ -1,7 +1,8 @@
 /** Runs slow work off the thread that carries keystrokes. A file named `NAME.worker.ts` is bundled as a worker. */
+
 import { getPriority, setPriority } from 'node:os';
 import { parentPort, Worker } from 'node:worker_threads';
-import { Failure, messageOf } from './failure.ts';
+import { codeOf, Failure, messageOf } from './failure.ts';
 import { bundledFile } from './installation.ts';
 
 type Tasks = Record<string, (input: never) => unknown>;
@@ -9,12 +10,13 @@ type Request = { id: number; task: string; input: never };
 type Reply = { id: number; result?: unknown; error?: { message: string; kind?: Failure['kind'] } };
 type Waiting = { resolve: (result: never) => void; reject: (error: Error) => void };
 
-const IDLE_MS = 10_000;
+/** A new thread compiles its code again, which takes several times as long as reading a paper. */
+const IDLE_MS = 5 * 60_000;
 
 /** Called by the worker's file. Export `typeof tasks` from there to type the other side. */
 export function serveTasks(tasks: Tasks): void {
   // Keystrokes come first when the cores are full. Only on Linux does this apply to the one thread.
-  if (parentPort && process.platform === 'linux') setPriority(Math.min(19, getPriority() + 5));
+  if (parentPort && process.platform === 'linux') setPriority(Math.min(19, getPriority() + 10));
   parentPort?.on('message', async ({ id, task, input }: Request) => {
     try {
       parentPort?.postMessage({ id, result: await tasks[task]?.(input) } satisfies Reply);
@@ -32,7 +34,10 @@ export class TaskWorker<Served extends Tasks> {
   private nextId = 0;
   private readonly waiting = new Map<number, Waiting>();
 
-  constructor(private readonly name: string) {}
+  constructor(
+    private readonly name: string,
+    private readonly mostMegabytes = 1024,
+  ) {}
 
   run<Task extends keyof Served & string>(
     task: Task,
@@ -54,8 +59,15 @@ export class TaskWorker<Served extends Tasks> {
   }
 
   private startThread(): Worker {
-    const thread = new Worker(bundledFile(`${this.name}.worker.mjs`));
-    thread.on('error', (error) => this.thread === thread && this.terminate(error));
+    const resourceLimits = { maxOldGenerationSizeMb: this.mostMegabytes };
+    const thread = new Worker(bundledFile(`${this.name}.worker.mjs`), { resourceLimits });
+    thread.on('error', (error) => {
+      const tooLarge = new Failure(
+        'usage',
+        `Reading it takes more than the limit of ${this.mostMegabytes} MB of memory.`,
+      );
+      if (this.thread === thread) this.terminate(codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? tooLarge : error);
+    });
     thread.on('message', ({ id, result, error }: Reply) => {
       const waiting = this.waiting.get(id);
       this.waiting.delete(id);

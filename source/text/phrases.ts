@@ -23,3 +23,13 @@ export function formatDuration(milliseconds: number): string {
     return `${Math.floor(seconds / 3600)}h${String(Math.floor(seconds / 60) % 60).padStart(2, '0')}m`;
   return `${Math.floor(seconds / 86_400)}d`;
 }
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
+}
+
+/** A commit's id, as people quote it. */
+export const short = (commit: string): string => commit.slice(0, 8);
+
+export const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
