@@ -2,28 +2,40 @@ import type Sqlite from 'better-sqlite3';
 
 export type Value = string | number | bigint | Buffer | null;
 
+/** `blank` is a row with every column, whose copies share one shape. */
+type Prepared = { statement: Sqlite.Statement<Value[], Value[]>; columns: string[]; blank: Record<string, Value> };
 /** The ids that changed, by topic. A topic is a table's name, or a name that a feature announces itself. */
 export type Changes = Map<string, Set<string>>;
 
 /** The open store. It announces changes once the code that made them, and so its transaction, has finished. */
 export class Db {
-  private readonly statements = new Map<string, Sqlite.Statement<Value[]>>();
+  private readonly statements = new Map<string, Prepared>();
   private readonly listeners = new Set<(changes: Changes) => void>();
   private pending?: Changes;
 
   constructor(readonly sqlite: Sqlite.Database) {}
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
-    return this.prepared(sql).get(...values) as Row | undefined;
+    const prepared = this.prepared(sql);
+    const cells = prepared.statement.get(...values);
+    return cells && (rowOf(prepared, cells) as Row);
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.prepared(sql).all(...values) as Row[];
+    const prepared = this.prepared(sql);
+    return prepared.statement.all(...values).map((cells) => rowOf(prepared, cells) as Row);
+  }
+
+  /** The first column of each row. */
+  ids(sql: string, ...values: Value[]): string[] {
+    return this.prepared(sql)
+      .statement.all(...values)
+      .map(([id]) => String(id));
   }
 
   /** Returns the number of rows changed. */
   run(sql: string, ...values: Value[]): number {
-    return this.prepared(sql).run(...values).changes;
+    return this.prepared(sql).statement.run(...values).changes;
   }
 
   /** `work` must be synchronous. Transactions nest. */
@@ -50,9 +62,25 @@ export class Db {
     return () => this.listeners.delete(listener);
   }
 
-  private prepared(sql: string): Sqlite.Statement<Value[]> {
-    const statement = this.statements.get(sql) ?? this.sqlite.prepare<Value[]>(sql);
-    this.statements.set(sql, statement);
-    return statement;
+  private prepared(sql: string): Prepared {
+    const known = this.statements.get(sql);
+    if (known) return known;
+    const statement = this.sqlite.prepare<Value[], Value[]>(sql);
+    const columns = statement.reader
+      ? statement
+          .raw()
+          .columns()
+          .map(({ name }) => name)
+      : [];
+    const prepared = { statement, columns, blank: Object.fromEntries(columns.map((name) => [name, null])) };
+    this.statements.set(sql, prepared);
+    return prepared;
   }
+}
+
+/** Nearly twice as fast as having better-sqlite3 make the objects. */
+function rowOf({ columns, blank }: Prepared, cells: Value[]): Record<string, Value> {
+  const row = { ...blank };
+  for (let at = 0; at < columns.length; at++) row[columns[at] as string] = cells[at] as Value;
+  return row;
 }

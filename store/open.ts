@@ -1,7 +1,11 @@
-import { closeSync, existsSync, openSync, rmSync } from 'node:fs';
+import { closeSync, existsSync, openSync, rmSync, statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { Db } from './database.ts';
 import { migrations as released } from './migrations.ts';
+
+const USUAL_JOURNAL_BYTES = 4 * 2 ** 20;
+/** 256 MB. Only then does SQLite pick the moment for a checkpoint itself. */
+const LONGEST_JOURNAL_PAGES = 65_536;
 
 /** Takes the store's lock for as long as the process lives. Throws SQLITE_BUSY when another process has it. */
 export function openStore(file: string, migrations: string[] = released): Db {
@@ -25,6 +29,14 @@ export function openStore(file: string, migrations: string[] = released): Db {
   return new Db(sqlite);
 }
 
+/** Empties a journal that has grown long. */
+export function checkpoint({ sqlite }: Db): void {
+  if ((statSync(`${sqlite.name}-wal`, { throwIfNoEntry: false })?.size ?? 0) < USUAL_JOURNAL_BYTES) return;
+  sqlite.pragma('wal_checkpoint(TRUNCATE)');
+  // The first write to an empty journal waits for the disk too.
+  sqlite.pragma(`user_version = ${sqlite.pragma('user_version', { simple: true })}`);
+}
+
 function migrate(sqlite: Sqlite.Database, file: string, migrations: string[]): void {
   const format = Number(sqlite.pragma('user_version', { simple: true }));
   if (format > migrations.length) {
@@ -34,6 +46,7 @@ function migrate(sqlite: Sqlite.Database, file: string, migrations: string[]): v
   }
   sqlite.pragma('journal_mode = WAL');
   sqlite.pragma('synchronous = NORMAL');
+  sqlite.pragma(`wal_autocheckpoint = ${LONGEST_JOURNAL_PAGES}`);
   sqlite.pragma('foreign_keys = ON');
   if (format === migrations.length) return;
   if (format > 0) {

@@ -60,6 +60,9 @@ export const sessions = new Table<Session>('sessions', {
 export const sessionsOf = (db: Db, projectId: string): Session[] =>
   sessions.select(db, 'WHERE projectId = ? ORDER BY rowid', projectId);
 
+export const sessionIdsOf = (db: Db, projectId: string): string[] =>
+  db.ids('SELECT id FROM sessions WHERE projectId = ?', projectId);
+
 export const helpersOf = (db: Db, parentId: string): Session[] =>
   sessions.select(db, 'WHERE parentId = ? ORDER BY rowid', parentId);
 

@@ -13,23 +13,28 @@ export class Table<Row extends { id: string }> {
   ) {}
 
   insert(db: Db, row: Row): Row {
-    const names = Object.keys(row);
-    const sql = `INSERT INTO ${this.name} (${names.map((name) => `"${name}"`)}) VALUES (${names.map(() => '?')})`;
-    db.run(sql, ...this.encode(row));
-    db.announce(this.name, row.id);
-    return row;
+    return this.write(db, row, '');
+  }
+
+  /** Inserts the row, or replaces the one with its id. */
+  put(db: Db, row: Row): Row {
+    return this.write(
+      db,
+      row,
+      `ON CONFLICT (id) DO UPDATE SET ${Object.keys(row).map((name) => `"${name}" = excluded."${name}"`)}`,
+    );
   }
 
   update(db: Db, id: string, change: Partial<Row>): void {
     const assignments = Object.keys(change).map((name) => `"${name}" = ?`);
     if (assignments.length === 0) return;
     db.run(`UPDATE ${this.name} SET ${assignments} WHERE id = ?`, ...this.encode(change), id);
-    db.announce(this.name, id);
+    this.changed(db, id);
   }
 
   remove(db: Db, id: string): void {
     db.run(`DELETE FROM ${this.name} WHERE id = ?`, id);
-    db.announce(this.name, id);
+    this.changed(db, id);
   }
 
   get(db: Db, id: string): Row | undefined {
@@ -41,6 +46,12 @@ export class Table<Row extends { id: string }> {
     const row = this.get(db, id);
     if (!row) throw new Error(`${id} was removed from ${this.name}.`);
     return row;
+  }
+
+  /** In the order of the ids. */
+  withIds(db: Db, ids: string[]): Row[] {
+    const clauses = `JOIN json_each(?) AS wanted ON wanted.value = ${this.name}.id ORDER BY wanted.key`;
+    return this.select(db, clauses, JSON.stringify(ids));
   }
 
   withPrefix(db: Db, prefix: string): Row[] {
@@ -55,6 +66,18 @@ export class Table<Row extends { id: string }> {
       for (const name of this.columns.json ?? []) row[name] = JSON.parse(String(row[name]));
     }
     return rows as Row[];
+  }
+
+  protected changed(db: Db, id: string): void {
+    db.announce(this.name, id);
+  }
+
+  private write(db: Db, row: Row, onConflict: string): Row {
+    const names = Object.keys(row);
+    const columns = `(${names.map((name) => `"${name}"`)}) VALUES (${names.map(() => '?')})`;
+    db.run(`INSERT INTO ${this.name} ${columns} ${onConflict}`, ...this.encode(row));
+    this.changed(db, row.id);
+    return row;
   }
 
   private encode(row: Partial<Row>): Value[] {

@@ -25,8 +25,7 @@ export class Environments {
       (entry): entry is [string, string] => entry[1] !== undefined && !OF_THE_CALLER.test(entry[0]),
     );
     const { db } = this.workspace;
-    storedEnvironments.remove(db, ownerId);
-    storedEnvironments.insert(db, {
+    storedEnvironments.put(db, {
       id: ownerId,
       names: entries.map(([name]) => name),
       harmless: Object.fromEntries(entries.filter(([name]) => HARMLESS.test(name))),

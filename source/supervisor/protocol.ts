@@ -7,7 +7,7 @@ import type { SessionSummary } from '../sessions/describe.ts';
 export const PROTOCOL = 1;
 
 /** Above the largest text that a command accepts, once it is escaped as JSON. */
-export const MESSAGE_LIMIT = 128 * 2 ** 20;
+const MESSAGE_LIMIT = 128 * 2 ** 20;
 export const STDIN_LIMIT = 16 * 2 ** 20;
 
 export type CommandRequest = {

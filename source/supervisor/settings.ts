@@ -72,8 +72,5 @@ export const readSetting = (db: Db, name: SettingName): string =>
 export function writeSetting(db: Db, name: SettingName, value: string): void {
   if (!settings[name].accepts(value))
     throw new Failure('usage', `"${value}" is not a value for ${name}. It takes ${settings[name].expects}.`);
-  db.transaction(() => {
-    storedSettings.remove(db, name);
-    storedSettings.insert(db, { id: name, value });
-  });
+  storedSettings.put(db, { id: name, value });
 }

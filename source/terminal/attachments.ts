@@ -27,6 +27,8 @@ const ANNOUNCE_MS = 20;
 export class Attachments {
   /** Told of a key for a session whose program is not running. */
   onKeyForSleeper: (sessionId: string, bytes: string) => void = () => {};
+  /** When a session last got a key, on the monotonic clock. */
+  typedAt = Number.NEGATIVE_INFINITY;
   private readonly attached = new Set<Attachment>();
   private readonly panes: Panes;
   private timer?: NodeJS.Timeout;
@@ -108,6 +110,7 @@ export class Attachments {
   }
 
   private input(attachment: Attachment, sessionId: string, bytes: string): void {
+    this.typedAt = performance.now();
     const pane = this.panes.running(sessionId);
     if (!pane?.isRunning) return this.onKeyForSleeper(sessionId, bytes);
     // Of two terminals that show one session, the one that types sets its size.
