@@ -6,7 +6,7 @@ import { logPath } from '../runs/files.ts';
 import { displayedLines } from '../runs/log-text.ts';
 import { readTail, readWindow } from '../runs/logs.ts';
 import { sparkline } from '../runs/metrics/chart.ts';
-import { crashOf, type Digest, seriesNamed } from '../runs/metrics/digest.ts';
+import { crashOf, type Digest, resolveMetric, seriesNamed } from '../runs/metrics/digest.ts';
 import { Digests } from '../runs/metrics/digests.ts';
 import { curveOf } from '../runs/metrics/points.ts';
 import type { Workspace } from '../supervisor/workspace.ts';
@@ -34,8 +34,11 @@ export function resultFrom(runId: string, digest: Digest, metric: string | null)
   };
 }
 
-export function describeAbsence({ position: { names }, metrics }: Digest, metric: string): string {
-  const [name, series] = metrics[0] ?? [];
+export function describeAbsence(digest: Digest, metric: string): string {
+  const { names } = digest.position;
+  const meant = resolveMetric(digest, metric).names;
+  if (meant.length > 1) return `in its log ${metric} could be ${meant.join(' or ')}. Name one of them.`;
+  const [name, series] = digest.metrics[0] ?? [];
   if (series) return `its log has no ${metric}, only ${series.at(-1)?.last.series} series of ${name}.`;
   const others = names.length > 0 ? ` It has ${someOf(names.toReversed())}.` : '';
   return `its log has no ${metric}.${suggestion(metric, names)}${others}`;

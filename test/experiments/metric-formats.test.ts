@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { likelyCause } from '../../source/experiments/causes.ts';
+import { describeAbsence } from '../../source/experiments/judge.ts';
 import { crashOf, digestLog, seriesNamed } from '../../source/runs/metrics/digest.ts';
 import { scratchLog } from './read-points.ts';
 
@@ -18,12 +19,12 @@ const brief = (text: string) =>
 test.each([
   ['step 100 | train_loss: 0.61 | val_loss: 0.62', 'train_loss=0.61@100 val_loss=0.62@100'],
   ['Step 00100 | Validation bpb: 1.17\r\n', 'validation_bpb=1.17@100'],
-  ['split=val step=7 loss=1e-3 lr=3.0E+2 gain=-.5', 'loss=0.001@7 lr=300@7 gain=-0.5@7'],
+  ['split=val step=7 loss=1e-3 lr=3.0E+2 gain=-.5', 'val_loss=0.001@7 lr=300@7 val_gain=-0.5@7'],
   [
     'step 250: train loss 1.9, val loss 2.05\niter 260: loss 1.8, time 25.3ms, mfu 3.2%',
     'train_loss=1.9@250 val_loss=2.05@250 loss=1.8@260 time=25.3@260 mfu=3.2@260',
   ],
-  ['Test set: Average loss: 0.03, Accuracy: 9912/10000 (99%)', 'average_loss=0.03 accuracy=99'],
+  ['Test set: Average loss: 0.03, Accuracy: 9912/10000 (99%)', 'test_average_loss=0.03 test_accuracy=99'],
   ['step 5/10 (50%) acc=1/8 ( 12.5 %) top5: 3/8 (3 s) seen: 3/8', 'acc=12.5@5'],
   ['val loss 2.05', 'val_loss=2.05'],
   [
@@ -53,7 +54,7 @@ test.each([
   ['│       test_acc        │   0.9765999913215637  │', 'test_acc=0.9765999913215637'],
   [
     '\rTraining:  10%|█ | 10/100 [00:01<00:09, 9.9it/s, loss=0.9]\rTraining:  20%|██| 20/100 [00:02<00:08, 9.9it/s, loss=0.8]',
-    'loss=0.9@10 loss=0.8@20',
+    'training_loss=0.9@10 training_loss=0.8@20',
   ],
   [
     '[0]\ttrain-rmse:0.5\tvalidation_0-rmse:0.6\n[1]\ttrain-rmse:0.4\tvalidation_0-rmse:0.55',
@@ -64,10 +65,29 @@ test.each([
     'loss=0.9@50 loss=0.8@100 loss=0.7@150 acc=0.5@1 acc=0.6@2',
   ],
   ['step 9 loss: 2\nLoading the model with step 3\nloss: 1.5\nstep 0 loss: 1', 'loss=2@9 loss=1.5@9 loss=1@0#2'],
-  ['2026-08-04 10:51:52,050 INFO val loss: 0.3 dt: 25 ms acc: 93.5%', 'val_loss=0.3 dt=25 acc=93.5'],
+  ['2026-08-04 10:51:52,050 INFO val loss: 0.3 dt: 25 ms acc: 93.5%', 'val_loss=0.3 dt=25 val_acc=93.5'],
   ['Loss at step 10: 0.5\nDone. Accuracy (%): 93.', 'loss=0.5@10 accuracy_(%)=93@10'],
   ['Training with lr=0.1 and batch_size=32', 'lr=0.1 batch_size=32'],
   ['损失: 0.5 constructor: 1 __proto__: 2', '损失=0.5 constructor=1 __proto__=2'],
+  ['train Loss: 0.5 Acc: 0.8\nval Loss: 0.6 Acc: 0.7', 'train_loss=0.5 train_acc=0.8 val_loss=0.6 val_acc=0.7'],
+  [
+    '| Train | loss 0.5 |\n| Val | loss 0.6 |\nValidation - loss: 0.7',
+    'train_loss=0.5 val_loss=0.6 validation_loss=0.7',
+  ],
+  ['Train Epoch: 1 Loss: 0.5\nINFO Test: loss=0.6 time=3', 'train_loss=0.5@1 test_loss=0.6@1 time=3@1'],
+  ['train loss 0.5 | val_loss: 0.6 | acc: 0.9', 'train_loss=0.5 val_loss=0.6 acc=0.9'],
+  ['Training finished. accuracy: 0.9', 'accuracy=0.9'],
+  ['loss: 0.9 -> 0.4, acc: 50%-->60%, ppl: 9 → 8, f1: 0.5 -> saved', 'loss=0.4 acc=60 ppl=8 f1=0.5'],
+  ['lr: 1.e-03 reward: −2.5 R^2: 0.9 | val R² = 0.8', 'lr=0.001 reward=-2.5 r2=0.9 val_r2=0.8'],
+  [
+    'loss: 1\r\n/a/train.py:9: UserWarning: lr: 5 is high\r\n  loss = 0.0\r\n  acc: 0.5\r\nWarning: loss: 2',
+    'loss=1 loss=2 acc=0.5',
+  ],
+  ['\r1/9 [loss=0.9]a.py:9: RuntimeWarning: overflow\n  loss = 1 / x\n', 'loss=0.9@1'],
+  [
+    'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    g(\n        lr=0.1)\n[rank0]:   File "b.py", line 2\n[rank0]:     loss = 0.0\nOSError\n    loss: 3',
+    'loss=3',
+  ],
 ])('reads %j', (text, expected) => expect(brief(text)).toBe(expected));
 
 test.each([
@@ -101,6 +121,18 @@ test('NAME@N picks a series, unless the log has a metric of that very name', () 
     [],
     [0.1],
   ]);
+});
+
+test('a name as written finds the metric of its split, unless several splits have one', () => {
+  const log = 'Train: loss=3 acc=0.1\nloss: 9\nVal: loss=2 acc=0.2 f1=0.5\n';
+  const last = (metric: string) => seriesNamed(digest(log, metric), metric).map(({ last }) => last.value);
+  expect(['f1', 'f1@1', 'val_f1', 'loss', 'acc'].map(last)).toEqual([[0.5], [0.5], [0.5], [9], []]);
+  expect(describeAbsence(digest(log, 'acc'), 'acc')).toMatch('could be train_acc or val_acc');
+});
+
+test('a written name follows its metric to the last point, however the log spells it there', () => {
+  const [series] = seriesNamed(digest('val loss: 3\nVal: loss=2\nval loss: 1\n'), 'loss');
+  expect(series.last).toMatchObject({ value: 1, line: 3 });
 });
 
 test('a line of several megabytes is passed over, and the count of lines holds', () => {

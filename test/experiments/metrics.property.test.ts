@@ -39,7 +39,10 @@ const fragment = fc.oneof(
   {
     weight: 9,
     arbitrary: fc.constantFrom(
-      ...'loss: |acc=|step |Epoch |1|23|0.5|nan|/|,| |\n|\r|\x1b[|{|}|"|[|]|(|)|│|e'.split('|'),
+      ...'loss: |acc=|step |Epoch |1|23|0.5|nan|/|,| |\n|\r|\x1b[|{|}|"|[|]|(|)|│|e|val |->'.split('|'),
+      '  File "a", line 1',
+      'a.py:1: Warning: ',
+      '\n    ',
     ),
   },
   { weight: 1, arbitrary: fc.string({ unit: 'binary', maxLength: 3 }) },

@@ -9,7 +9,7 @@ import { Failure } from '../../platform/failure.ts';
 import { newId } from '../../platform/ids.ts';
 import { logPath } from '../../runs/files.ts';
 import { brailleChart, type Curve, markOf } from '../../runs/metrics/chart.ts';
-import { type Digest, EVERY_METRIC, seriesNamed } from '../../runs/metrics/digest.ts';
+import { type Digest, EVERY_METRIC, resolveMetric, seriesNamed } from '../../runs/metrics/digest.ts';
 import { Digests, withLogWorker } from '../../runs/metrics/digests.ts';
 import type { ExportedRun } from '../../runs/metrics/export.ts';
 import { likelyMetric, metricName } from '../../runs/metrics/labels.ts';
@@ -40,11 +40,9 @@ async function exportedRun(call: Scope, run: Run, name: string | undefined): Pro
   if (name === undefined) return whole;
   const digest = await call.workspace.use(Digests).of(run.id, name, hasEnded);
   checkPresent(run, digest, name);
-  if (digest.metrics.some(([found]) => found === name)) return { ...whole, only: { name } };
-  return {
-    ...whole,
-    only: { name: digest.metrics[0]?.[0] ?? name, series: seriesNamed(digest, name)[0]?.last.series },
-  };
+  const { names, pick } = resolveMetric(digest, name);
+  const series = pick === undefined ? undefined : seriesNamed(digest, name)[0]?.last.series;
+  return { ...whole, only: { name: names[0] ?? name, series } };
 }
 
 async function writePoints(

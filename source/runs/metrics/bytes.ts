@@ -19,6 +19,7 @@ export const ZERO = 48;
 export const NINE = 57;
 export const COLON = 58;
 export const EQUALS = 61;
+export const GREATER = 62;
 export const AT_SIGN = 64;
 export const OPEN_SQUARE = 91;
 export const CLOSE_SQUARE = 93;

@@ -36,12 +36,28 @@ function splitPick(metric: string): { name: string; pick?: string } {
   return { name, pick };
 }
 
-/** The series that `NAME` or `NAME@SERIES` leaves to choose from. A log's own `pass@1` is a name, not a pick. */
-export function seriesNamed({ metrics }: Digest, metric: string): Series[] {
-  const named = (wanted: string): Series[] | undefined => metrics.find(([name]) => name === wanted)?.[1];
+/** The metrics that a name may mean: that very one, or else each that the log writes so after naming a split. */
+function namesMeant({ position }: Digest, typed: string): string[] {
+  const names = position.tracks
+    .filter(({ name, written }) => typed === name || typed === written)
+    .map(({ name }) => name);
+  return names.includes(typed) ? [typed] : names;
+}
+
+/** The metric and series that `NAME` or `NAME@SERIES` means. A log's own `pass@1` is a name, not a pick. */
+export function resolveMetric(digest: Digest, metric: string): { names: string[]; pick?: string } {
+  const names = namesMeant(digest, metric);
   const { name, pick } = splitPick(metric);
-  const all = named(name) ?? [];
-  return named(metric) ?? (pick === 'last' ? all.slice(-1) : all.filter(({ last }) => `${last.series}` === pick));
+  return names.length > 0 ? { names } : { names: namesMeant(digest, name), pick };
+}
+
+/** The series that the metric leaves to choose from; none where its name is ambiguous. */
+export function seriesNamed(digest: Digest, metric: string): Series[] {
+  const { names, pick } = resolveMetric(digest, metric);
+  if (names.length !== 1) return [];
+  const all = digest.metrics.find(([name]) => name === names[0])?.[1] ?? [];
+  if (pick === undefined) return all;
+  return pick === 'last' ? all.slice(-1) : all.filter(({ last }) => `${last.series}` === pick);
 }
 
 function extend(series: Series, track: Track, value: number, isRedraw: boolean, curveSize: number): void {
@@ -73,8 +89,8 @@ export function digestLog({ file, hasEnded, metric, curveSize, from }: DigestReq
   const metrics = new Map(from?.metrics);
   let crash = from?.crash ?? null;
   const { name: unpicked, pick } = splitPick(metric ?? '');
-  const isWanted = (name: string): boolean =>
-    metric === EVERY_METRIC ? metrics.size < MOST_METRICS : name === metric || name === unpicked;
+  const isWanted = (...names: string[]): boolean =>
+    metric === EVERY_METRIC ? metrics.size < MOST_METRICS : names.some((name) => name === metric || name === unpicked);
 
   const scanner = new MetricScanner(position, isWanted, (track, value, isRedraw) => {
     let all = metrics.get(track.name);

@@ -1,5 +1,5 @@
 /** Reads each distinct label of a log once, since making a string of every one would be most of the cost. */
-import { type Label, readLabel, type Tie } from './labels.ts';
+import { type Label, readLabel, type Tie, withSplit } from './labels.ts';
 
 const CACHED_LABELS = 20_000;
 
@@ -21,11 +21,16 @@ function isMatch(
   return true;
 }
 
+function inScope(label: Label, scope: string): Label {
+  if (!scope.endsWith('/')) return withSplit(label, scope);
+  return label.kind === 'metric' && !label.name.startsWith(scope) ? { ...label, name: scope + label.name } : label;
+}
+
 export class LabelCache {
   private readonly cache = new Map<number, Cached>();
   private previous: Cached | undefined;
 
-  /** `scope` is put before a metric's name. */
+  /** `scope` is an enclosing object's key, as in `val/`, or the line's split, as in `val_`. */
   labelAt(bytes: Buffer, start: number, end: number, tie: Tie, scope: string): Label {
     let found = this.previous?.next;
     if (!isMatch(found, bytes, start, end, tie, scope)) {
@@ -36,6 +41,11 @@ export class LabelCache {
     return found.label;
   }
 
+  clear(): void {
+    this.cache.clear();
+    this.previous = undefined;
+  }
+
   private lookUp(bytes: Buffer, start: number, end: number, tie: Tie, scope: string): Cached {
     let hash = tie.length + 8 * scope.length;
     for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + (bytes[at] as number)) & 0x3fffffff;
@@ -43,8 +53,7 @@ export class LabelCache {
     if (isMatch(cached, bytes, start, end, tie, scope)) return cached;
     if (this.cache.size >= CACHED_LABELS) this.cache.clear();
     const text = Buffer.from(bytes.subarray(start, end));
-    const label = readLabel(text.toString(), tie);
-    if (label.kind === 'metric' && !label.name.startsWith(scope)) label.name = scope + label.name;
+    const label = inScope(readLabel(text.toString(), tie), scope);
     const entry = { text, tie, scope, label, next: undefined };
     this.cache.set(hash, entry);
     return entry;

@@ -1,12 +1,16 @@
 /** What the words before a number mean: a metric's name, a step counter, or nothing. */
 
-/** How a label is tied to its number: `"loss": 1`, `loss: 1`, `loss=1` or `loss 1`. */
-export type Tie = 'quoted' | 'colon' | 'equals' | 'space';
+/** How a label is tied to its number: `"loss": 1`, `loss: 1`, `loss=1` or `loss 1`; `none` where it has no number. */
+export type Tie = 'quoted' | 'colon' | 'equals' | 'space' | 'none';
 
 export type Label = {
   kind: 'metric' | 'step' | 'epoch' | 'other';
   /** For a step, the metric that it dates, as in `Loss at step 10: 0.5`; often empty. */
   name: string;
+  /** The name as it stands, where `name` also has a split from earlier in the line. */
+  written?: string;
+  /** The split of what follows on the line: `val_` after `val loss` or `Val Epoch`, and none after `val_loss`. */
+  split?: string;
   /** A usual name for a metric, which is believed even in prose. */
   isFamiliar: boolean;
   /** It could hold a Unix time. */
@@ -27,9 +31,33 @@ const NOT_A_METRIC =
 /** A log level, or the unit of the number before. */
 const LEAD_IN = /^(info|debug|warning|warn|ms|s|sec|secs|seconds|min\.|mins|minutes|[kmg]i?b|[a-z]+\/(s|sec|it|step))$/;
 const CONNECTIVE = /^(with|and|using|to|from|in|into|at|on|for|the|a|is|was|of)$/;
+const R_SQUARED = /(?<=^|[_/])r(\^2|²)/;
 const ABBREVIATION = /^(val|valid|avg|acc|eval|std|max|min|est)\.$/;
 
-export const metricName = (label: string): string => label.trim().toLowerCase().replace(/\s+/g, '_');
+const SPLIT = /^(train(?:ing)?|val(?:id(?:ation)?)?|eval(?:uation)?|test(?:ing)?|dev)\.?$/;
+
+/** What is measured of the process, and so belongs to no split. */
+const OF_THE_PROCESS = /(^|[_/.-])(lrm?|learning_rate|dt|eta|time|elapsed|mfu|mem|memory|grad_norm|sec|s)$/;
+
+const splitOf = (word = ''): string | undefined => SPLIT.exec(word.toLowerCase())?.[1]?.concat('_');
+const namesSplit = (name: string): boolean => name.split(/[_/.-]/).some(splitOf);
+
+/** `Test set` announces a split, and `Training finished` does not. */
+function splitAnnouncedBy(text: string): string | undefined {
+  const words = text.replace(/ (set|split|results?|metrics)$/i, '').split(' ');
+  return words.length === 1 || /^(INFO|DEBUG)$/.test(words.at(-2) ?? '') ? splitOf(words.at(-1)) : undefined;
+}
+
+/** Without its line's split, validation's `loss` would be one curve with training's. */
+export function withSplit(label: Label, split: string): Label {
+  const { name } = label;
+  return split === '' || label.kind !== 'metric' || namesSplit(name) || OF_THE_PROCESS.test(name)
+    ? label
+    : { ...label, name: split + name, written: name };
+}
+
+export const metricName = (label: string): string =>
+  label.trim().toLowerCase().replace(/\s+/g, '_').replace(R_SQUARED, 'r2');
 
 /** The words that belong to the name, without the sentence around them. */
 function nameWords(typed: string[], tie: Tie): string[] {
@@ -46,6 +74,8 @@ function nameWords(typed: string[], tie: Tie): string[] {
 }
 
 export function readLabel(text: string, tie: Tie): Label {
+  if (tie === 'none')
+    return { kind: 'other', name: '', split: splitAnnouncedBy(text), isFamiliar: false, isClock: false, slot: -2 };
   const typed = text.split(' ');
   const [last = '', before = ''] = typed.map((word) => word.toLowerCase()).reverse();
   // `batch=32` is a size.
@@ -53,16 +83,25 @@ export function readLabel(text: string, tie: Tie): Label {
   const position = isStep ? 'step' : EPOCH.test(last) ? 'epoch' : undefined;
   if (position && !NOT_A_POSITION.test(before) && !/^(ms|s|sec|time|tok|tokens)\//.test(last)) {
     const dated = /^(at|after)$/.test(before) ? nameWords(typed.slice(0, -2), 'colon').join('_') : '';
-    return { kind: position, name: dated, isFamiliar: FAMILIAR.test(dated), isClock: false, slot: -2 };
+    return {
+      kind: position,
+      name: dated,
+      split: splitOf(before),
+      isFamiliar: FAMILIAR.test(dated),
+      isClock: false,
+      slot: -2,
+    };
   }
   const words = nameWords(typed, tie);
-  const name = words.join('_');
+  const name = metricName(words.join('_'));
+  const isFamiliar = FAMILIAR.test(name);
   const isPath = tie === 'equals' && last.includes('/') && /^(to|from|in|into|at)$/.test(before);
   const isMetric = name !== '' && words.length <= MOST_WORDS && !isPath && !NOT_A_METRIC.test(last);
   return {
     kind: isMetric && !(tie === 'space' && CONNECTIVE.test(name)) ? 'metric' : 'other',
     name,
-    isFamiliar: FAMILIAR.test(name),
+    split: isFamiliar && namesSplit(name) ? (splitOf(words[0]) ?? '') : undefined,
+    isFamiliar,
     isClock: /^(t|ts|now|.*time|.*_at)$/.test(name),
     slot: -2,
   };

@@ -54,8 +54,11 @@ export class NumberReader {
   read(bytes: Buffer, start: number): boolean {
     let at = start;
     let byte = bytes[at] as number;
-    const sign = byte === MINUS ? -1 : 1;
-    if (byte === MINUS || byte === PLUS) byte = bytes[++at] as number;
+    // The three bytes of U+2212, the typographic minus.
+    const isLongMinus = byte === 0xe2 && bytes[at + 1] === 0x88 && bytes[at + 2] === 0x92;
+    const sign = byte === MINUS || isLongMinus ? -1 : 1;
+    if (isLongMinus) at += 2;
+    if (sign < 0 || byte === PLUS) byte = bytes[++at] as number;
     this.total = 0;
     if (!isDigit(byte) && !(byte === DOT && isDigit(bytes[at + 1] as number))) return this.readWord(bytes, at, sign);
 
@@ -78,7 +81,9 @@ export class NumberReader {
       for (byte = bytes[++at] as number; byte >= ZERO && byte <= NINE; byte = bytes[++at] as number)
         mantissa = mantissa * 10 + (byte - ZERO);
       power = wholeEnd + 1 - at;
-    }
+    } else if (byte === DOT && bytes[at + 1] === LOWER_E && (bytes[at + 2] === MINUS || bytes[at + 2] === PLUS))
+      // NumPy's `1.e-03`.
+      byte = bytes[++at] as number;
     if ((byte | LOWER_CASE) === LOWER_E) {
       const isNegative = bytes[at + 1] === MINUS;
       const digits = isNegative || bytes[at + 1] === PLUS ? at + 2 : at + 1;

@@ -6,10 +6,12 @@ import {
   COLON,
   DOUBLE_QUOTE,
   EQUALS,
+  GREATER,
   JOINER,
   LETTER,
   LOWER_S,
   LOWER_T,
+  MINUS,
   OPEN,
   OPEN_CURLY,
   OPEN_SQUARE,
@@ -27,14 +29,15 @@ import { isDigit, NumberReader } from './numbers.ts';
 const LONGEST_LABEL = 120;
 const LONGEST_REMARK = 16;
 const DEEPEST_NESTING = 8;
-const SPLIT_TAG = /^\[(train(?:ing)?|val(?:id(?:ation)?)?|eval|test|dev)\]/i;
+const LONGEST_SPLIT = 28;
+const SPLIT_KEY = /^(split|phase|stage|mode)$/;
 const WRAPPER = /^(tensor|array|np\.\w+|tf\.tensor)\(/i;
 
 /** Beyond ASCII, every character is a letter but for symbols, bars and emoji. */
 const CLASSES = Uint8Array.from({ length: 256 }, (_, byte) => {
   const character = String.fromCharCode(byte);
   if (/[A-Za-z_]/.test(character) || (byte >= 0xc3 && byte < 0xef && byte !== 0xe2)) return LETTER;
-  return /[\d./@~$\\-]/.test(character) ? JOINER : OTHER;
+  return /[\d./@~$^\\-]/.test(character) ? JOINER : OTHER;
 });
 
 function endOfWord(bytes: Buffer, start: number): number {
@@ -42,7 +45,8 @@ function endOfWord(bytes: Buffer, start: number): number {
   for (let at = start; ; at++) {
     const byte = bytes[at] as number;
     if (classes[byte] !== OTHER) continue;
-    const isInsideLetter = byte >= 0x80 && byte < 0xc0;
+    // 0xc2 0xb2 is the `²` of `R²`.
+    const isInsideLetter = (byte >= 0x80 && byte < 0xc0) || (byte === 0xc2 && bytes[at + 1] === 0xb2);
     if (!isInsideLetter && !(byte === QUOTE && bytes[at + 1] === LOWER_S && bytes[at + 2] === SPACE)) return at;
   }
 }
@@ -53,6 +57,14 @@ function skipSpaces(bytes: Buffer, start: number): number {
     if (bytes[at] === 0xe2 && bytes[at + 1] === 0x94 && bytes[at + 2] === 0x82) at += 2;
     else if (bytes[at] !== SPACE && bytes[at] !== TAB) return at;
   }
+}
+
+/** The end of a `->`, `-->` or `→`; otherwise `start`. */
+function endOfArrow(bytes: Buffer, start: number): number {
+  if (bytes[start] === 0xe2 && bytes[start + 1] === 0x86 && bytes[start + 2] === 0x92) return start + 3;
+  let at = start;
+  while (bytes[at] === MINUS) at++;
+  return at > start && bytes[at] === GREATER ? at + 1 : start;
 }
 
 /** The end of the `(%)` in `accuracy (%): 93`; otherwise `start`. */
@@ -78,7 +90,7 @@ export class PairReader {
   /** The line opens with its step or epoch, so that counts even with no metric beside it. */
   isHeading = false;
   private readonly number = new NumberReader();
-  private readonly cache = new LabelCache();
+  readonly cache = new LabelCache();
   /** The prefix of keys in each object that is open, such as `val/`. */
   private readonly scopes: string[] = [];
   private nextScope = '';
@@ -110,16 +122,16 @@ export class PairReader {
       } else {
         if (byte === OPEN_CURLY) this.scopes.push(this.nextScope || (this.scopes.at(-1) ?? ''));
         else if (byte === CLOSE_CURLY) this.scopes.pop();
-        else if (byte === OPEN_SQUARE && CLASSES[bytes[at + 1] as number] === LETTER) this.readSplit(bytes, at);
         this.nextScope = '';
         at++;
       }
     }
   }
 
-  private readSplit(bytes: Buffer, start: number): void {
-    const tag = SPLIT_TAG.exec(bytes.toString('latin1', start, start + 12))?.[1];
-    if (tag) this.split = `${tag.toLowerCase()}_`;
+  /** For words that have no value. */
+  private readSplit(bytes: Buffer, start: number, end: number): void {
+    if (end - start <= LONGEST_SPLIT)
+      this.split = this.cache.labelAt(bytes, start, end, 'none', '').split ?? this.split;
   }
 
   /** XGBoost's and LightGBM's `[12]` and a tab. */
@@ -147,7 +159,11 @@ export class PairReader {
     const mark = skipSpaces(bytes, isQuoted ? end + 1 : end);
     if (bytes[mark] !== COLON && bytes[mark] !== EQUALS) {
       const at = bytes[mark] === OPEN_SQUARE ? mark + 1 : mark;
-      if (isQuoted || mark === end || !this.number.read(bytes, at)) return wordEnd;
+      if (isQuoted || mark === end || !this.number.read(bytes, at)) {
+        const hasMoreWords = mark === end + 1 && CLASSES[bytes[mark] as number] === LETTER;
+        if (!hasMoreWords) this.readSplit(bytes, start, end);
+        return wordEnd;
+      }
       const label = this.labelAt(bytes, start, end, 'space');
       return at > mark && label.kind === 'metric' ? wordEnd : this.record(bytes, label, start, true);
     }
@@ -161,8 +177,12 @@ export class PairReader {
     }
     if (isQuoted && bytes[value] === OPEN_CURLY && this.scopes.length < DEEPEST_NESTING)
       this.nextScope = `${this.scopes.at(-1) ?? ''}${metricName(bytes.toString('utf8', start, end))}/`;
+    if (tie === 'colon') this.readSplit(bytes, start, end);
+    if (tie !== 'equals' || value > mark + 1) return value;
     // The `val` of `split=val loss=1` is a value, not the next label's first word.
-    return tie === 'equals' && value === mark + 1 ? endOfWord(bytes, value) : value;
+    const valueEnd = endOfWord(bytes, value);
+    if (SPLIT_KEY.test(this.labelAt(bytes, start, end, tie).name)) this.readSplit(bytes, value, valueEnd);
+    return valueEnd;
   }
 
   /** `'0.5'`, `tensor(0.5, …)` or `np.float64(0.5)`. */
@@ -189,16 +209,26 @@ export class PairReader {
     return bytes[sign] === PERCENT && bytes[sign + 1] === CLOSE;
   }
 
+  /** The 0.4 of `loss: 0.9 -> 0.4`. */
+  private readNewValue(bytes: Buffer, start: number): boolean {
+    const arrow = skipSpaces(bytes, bytes[start] === PERCENT ? start + 1 : start);
+    const end = endOfArrow(bytes, arrow);
+    return end > arrow && this.number.read(bytes, skipSpaces(bytes, end));
+  }
+
   private record(bytes: Buffer, label: Label, start: number, isBare: boolean): number {
     const { number } = this;
+    this.split = label.split ?? this.split;
     const { value, end, total, isWhole } = number;
     if (label.kind === 'metric') {
       if (total > 0 && this.readPercentage(bytes, end)) {
         this.add(label, number.value, isBare && !label.isFamiliar);
         return number.end;
       }
-      if (total === 0 && !(label.isClock && value > 1e9))
-        this.add(label, value, isBare && (isWhole || !label.isFamiliar));
+      if (total > 0 || (label.isClock && value > 1e9)) return end;
+      const isChange = this.readNewValue(bytes, end);
+      this.add(label, isChange ? number.value : value, isBare && (isWhole || !label.isFamiliar));
+      if (isChange) return number.end;
     } else if (label.kind !== 'other' && value >= 0 && (isWhole || label.kind === 'epoch') && value < 2 ** 53) {
       if (label.kind === 'epoch') this.epoch = value;
       else if (this.step < 0) {

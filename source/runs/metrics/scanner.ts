@@ -2,10 +2,13 @@
 import { AT_SIGN, BACKSPACE, ESCAPE, NEWLINE, OPEN, OPEN_SQUARE, RETURN } from './bytes.ts';
 import type { Label } from './labels.ts';
 import { PairReader } from './pairs.ts';
+import { FRAME_MARK, type Quotation, quotationAfter, WARNING_MARK } from './quoted-source.ts';
 
 /** Where one metric has got to. The sink reads the newest point's `series`, `step` and `line` from it. */
 export type Track = {
   name: string;
+  /** The name without a split that only its line implies. */
+  written: string;
   series: number;
   step: number | null;
   line: number;
@@ -26,6 +29,7 @@ export type ScanPosition = {
   line: number;
   segment: number;
   isInLongLine: boolean;
+  quotation: Quotation | null;
   unit: Track['unit'];
   step: number;
   stepTotal: number;
@@ -45,6 +49,7 @@ export const startOfLog = (): ScanPosition => ({
   line: 1,
   segment: 0,
   isInLongLine: false,
+  quotation: null,
   unit: 'none',
   step: -1,
   stepTotal: 0,
@@ -62,7 +67,7 @@ export class MetricScanner {
 
   constructor(
     readonly position: ScanPosition,
-    private readonly isWanted: (name: string) => boolean,
+    private readonly isWanted: (name: string, written: string) => boolean,
     private readonly sink: PointSink,
   ) {
     this.listed = new Set(position.names);
@@ -73,19 +78,22 @@ export class MetricScanner {
   push(bytes: Buffer): void {
     const { position } = this;
     let start = 0;
-    const find = (byte: number, from: number): number => {
-      const at = bytes.indexOf(byte, from);
+    const find = (mark: number | string, from: number): number => {
+      const at = bytes.indexOf(mark, from);
       return at < 0 ? bytes.length : at;
     };
-    let [newline, redraw, colour, backspace] = [-1, -1, -1, -1];
+    let [newline, redraw, colour, backspace, frame, warning] = [-1, -1, -1, -1, -1, -1];
     for (;;) {
       if (newline < start) newline = find(NEWLINE, start);
       if (redraw < start) redraw = find(RETURN, start);
       if (colour < start) colour = find(ESCAPE, start);
       if (backspace < start) backspace = find(BACKSPACE, start);
+      if (frame < start) frame = find(FRAME_MARK, start);
+      if (warning < start) warning = find(WARNING_MARK, start);
       const end = Math.min(newline, redraw);
       if (end === bytes.length) break;
       if (position.isInLongLine) position.isInLongLine = false;
+      else if (position.quotation || frame < end || warning < end) this.readUnquoted(bytes, start, end);
       else if (colour < end || backspace < end) this.readPlain(bytes, start, end);
       else if (end > start) this.readSegment(bytes, start, end);
       if (end === newline) position.line++;
@@ -98,6 +106,21 @@ export class MetricScanner {
   skip(length: number): void {
     this.position.offset += length;
     this.position.isInLongLine = true;
+  }
+
+  private readUnquoted(bytes: Buffer, start: number, end: number): void {
+    const { position } = this;
+    // The empty segment inside a CRLF.
+    if (end === start && bytes[end] === NEWLINE) return;
+    const line = bytes.toString('latin1', start, end);
+    const { indent = '', lines = 0 } = position.quotation ?? {};
+    if (lines > 0 && line.startsWith(indent)) {
+      position.quotation = { indent, lines: lines - 1 };
+      return;
+    }
+    const opened = quotationAfter(line);
+    position.quotation = opened?.quotation ?? null;
+    this.readPlain(bytes, start, start + (opened?.ownLength ?? line.length));
   }
 
   private readPlain(bytes: Buffer, start: number, end: number): void {
@@ -135,20 +158,23 @@ export class MetricScanner {
     for (let index = 0; index < pairs.count; index++) {
       if (!isDated && pairs.isDoubtful[index]) continue;
       const label = pairs.labels[index] as Label;
-      if (label.slot < -1) label.slot = this.slotOf(label.name);
+      if (label.slot < -1) label.slot = this.slotOf(label);
       if (label.slot >= 0) this.advance(position.tracks[label.slot] as Track, pairs.values[index] as number, step >= 0);
     }
   }
 
-  private slotOf(name: string): number {
+  private slotOf({ name, written = name }: Label): number {
     const known = this.slots.get(name);
     if (known !== undefined) return known;
     const { names, tracks } = this.position;
     if (names.length < LISTED_NAMES && !this.listed.has(name)) names.push(name);
     if (names.length < LISTED_NAMES) this.listed.add(name);
-    if (!this.isWanted(name)) return -1;
+    if (!this.isWanted(name, written)) return -1;
+    // A label that spells out the split may have been passed over, and now belongs to this track.
+    if (written !== name) this.pairs.cache.clear();
     const track: Track = {
       name,
+      written,
       series: 1,
       step: null,
       line: 0,

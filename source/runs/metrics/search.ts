@@ -1,5 +1,8 @@
 /** `logs --grep`. It runs in a worker, since a pattern can take for ever. */
-import { createReadStream, existsSync } from 'node:fs';
+
+import { existsSync } from 'node:fs';
+import { StringDecoder } from 'node:string_decoder';
+import { chunksOf } from '../../platform/chunks.ts';
 import { printable } from '../../text/printable.ts';
 
 export type SearchRequest = { file: string; pattern: string; byteLimit: number; keep: 'first' | 'last' };
@@ -11,7 +14,7 @@ const LONGEST_SHOWN = 2000;
 const PLAIN = /^[^\\^$*+?{[(]*$/;
 
 /** Each redraw of a progress bar is searched as a line of its own, under the same number. */
-export async function searchLog({ file, pattern, byteLimit, keep }: SearchRequest): Promise<SearchResult> {
+export function searchLog({ file, pattern, byteLimit, keep }: SearchRequest): SearchResult {
   const expression = new RegExp(pattern);
   const mayMatch = (block: string): boolean => !PLAIN.test(pattern) || block.includes('\x1b') || expression.test(block);
   let matches: SearchResult['matches'] = [];
@@ -35,10 +38,9 @@ export async function searchLog({ file, pattern, byteLimit, keep }: SearchReques
     if (text.includes('\r')) for (const redraw of text.split('\r').filter(Boolean)) consider(redraw);
     else consider(text);
   };
-  for await (const chunk of existsSync(file)
-    ? createReadStream(file, { encoding: 'utf8', highWaterMark: 2 ** 18 })
-    : []) {
-    const block = `${rest}${chunk}`;
+  const decoder = new StringDecoder();
+  for (const chunk of existsSync(file) ? chunksOf(file) : []) {
+    const block = rest + decoder.write(chunk);
     const isSearched = mayMatch(block);
     let start = 0;
     for (let end = block.indexOf('\n'); end >= 0; start = end + 1, end = block.indexOf('\n', start), line++)
