@@ -5,8 +5,6 @@ export type Mention = IdReading & {
   /** As written. */
   text: string;
   index: number;
-  /** From `#page=N` or `?page=N`. */
-  page?: number;
   /** A number such as 1706.03762 with nothing to say that it is an arXiv id. It may be a measurement. */
   unlabelled: boolean;
 };
@@ -28,17 +26,12 @@ const CANDIDATE = new RegExp(
   'gi',
 );
 
-export const pageOfLink = (link: string): number | undefined => {
-  const page = /[#?&]page=(\d{1,9})/.exec(link)?.[1];
-  return page === undefined ? undefined : Number(page);
-};
-
 export function findMentions(prose: string): Mention[] {
   return [...prose.matchAll(CANDIDATE)].flatMap(({ 0: found, index, groups }) => {
     const text = trimTrailing(found);
     const reading = readPaperId(text);
     const unlabelled = groups?.unlabelled !== undefined && groups.version === undefined;
     if (!reading || (unlabelled && !reading.id)) return [];
-    return [{ ...reading, text, index, page: pageOfLink(text), unlabelled }];
+    return [{ ...reading, text, index, unlabelled }];
   });
 }

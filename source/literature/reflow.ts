@@ -29,7 +29,9 @@ export function reflow(page: string, vocabulary: Set<string>): string[] {
   const paragraphs: string[] = [];
   let isOpen = false;
   for (const [index, line] of lines.entries()) {
-    paragraphs.push(isOpen && !HEADING.test(line) ? joined(paragraphs.pop() ?? '', line, vocabulary) : line);
+    paragraphs.push(
+      isOpen && !HEADING.test(line) && !line.startsWith('• ') ? joined(paragraphs.pop() ?? '', line, vocabulary) : line,
+    );
     const goesOn = /\p{L}-$/u.test(line) || (line.length > 25 && /^\p{Ll}{2}/u.test(lines[index + 1] ?? ''));
     const isNumbers = line.replace(/[^\d]/g, '').length > line.length / 3;
     isOpen =

@@ -1,18 +1,15 @@
 /** Whether two titles, or two authors' names, are the same but for how they were typed. */
 import { distance } from 'fastest-levenshtein';
 import type { Author } from '../../store/papers.ts';
-
-const LETTERS: Record<string, string> = { ø: 'o', ł: 'l', đ: 'd', ı: 'i', ß: 'ss', æ: 'ae', œ: 'oe', '&': ' and ' };
+import { plainLetters } from '../text/plain-letters.ts';
 
 function wordsOf(text: string): string[] {
+  const bare = text
+    .replace(/^\s*(retracted( article)?|withdrawn)\s*:/i, '')
+    .replace(/<\/?[a-z][\w:]*>|\\(?:text|math)[a-z]{2}|\\emph|[{}´¨]/gi, '');
   return (
-    text
-      .replace(/^\s*(retracted( article)?|withdrawn)\s*:/i, '')
-      .replace(/<\/?[a-z][\w:]*>|\\(?:text|math)[a-z]{2}|\\emph|[{}´¨]/gi, '')
-      .normalize('NFKD')
-      .toLowerCase()
-      .replace(/\p{M}/gu, '')
-      .replace(/[øłđıßæœ&]/g, (letter) => LETTERS[letter] ?? letter)
+    plainLetters(bare)
+      .replaceAll('&', ' and ')
       .match(/[\p{L}\p{N}]+/gu) ?? []
   );
 }

@@ -84,6 +84,30 @@ test('any title makes one well-formed BibTeX entry that runs no command', () => 
   );
 });
 
+test('an entry reads the same when the uncited ones are skipped', () => {
+  const pieces = madeOf(
+    '@article{a, title = {A}, journal = j, crossref = {P}}\n',
+    '@book{b,\n title = {B {b}}\n}\n',
+    '@misc{c, title = "C"}',
+    '@proceedings{P, year = 2020}\n',
+    '@string{j = "arXiv:1706.03762"}\n',
+    '@comment{\n@misc{d, title = {D}}\n}\n',
+    '% @misc{a, title = {Old}}\n',
+    '\r\n',
+  );
+  holds(pieces, (text) => {
+    const [whole, narrow] = [parseBibtex(text), parseBibtex(text, ['a', 'c'])];
+    const cited = ({ entries }) => entries.filter(({ key }) => key === 'a' || key === 'c');
+    expect(cited(narrow)).toEqual(cited(whole));
+    for (const { key } of whole.entries)
+      expect([...narrow.skipped, ...narrow.entries.map(({ key }) => key)]).toContain(key);
+  });
+  expect(parseBibtex('@misc{a, title={A}}\n@misc{b, title={B}}', ['b'])).toMatchObject({
+    skipped: ['a'],
+    entries: [{ line: 2 }],
+  });
+});
+
 test('reflowing loses only hyphens and spaces, and each paragraph can be found on its page', () => {
   holds(
     madeOf('pre-', 'train', '\n', ' ', 'A line that is long enough to be prose ', '3.5', '.', '睡眠', '(x)'),

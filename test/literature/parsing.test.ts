@@ -35,7 +35,7 @@ test('mentions are found in prose, and measurements are not', () => {
   expect(findMentions(prose)).toMatchObject([
     { reason: 'there is no month 13' },
     { id: 'pmid:12' },
-    { id: 'local:0123456789ab', page: 2 },
+    { id: 'local:0123456789ab', text: 'local:0123456789ab#page=2' },
   ]);
 });
 

@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, get } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
+import { publicLookup } from '../../source/literature/services/addresses.ts';
 import { createWorld } from '../support/world.ts';
 import { writePdf } from './support/pdf.ts';
 import { serveLiterature } from './support/services.ts';
@@ -78,6 +79,13 @@ test('no link or redirect from a reply leads to a private address that the user 
     expect((await world.json(['paper', `W${index + 1}`])).limitation).toMatch(
       link.startsWith('file') ? 'not a plain http(s)' : 'private address',
     );
+  expect(inside.requests).toEqual([]);
+});
+
+test('a name that resolves to a private address only when it is connected to is refused there', async () => {
+  const inside = await serveLiterature({ env: {} });
+  const request = get(`http://localhost:${new URL(inside.origin).port}/`, { lookup: publicLookup, agent: false });
+  expect((await once(request, 'error'))[0].message).toContain('private address');
   expect(inside.requests).toEqual([]);
 });
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { quote } from 'shlex';
 import { kindOf, paperUrl, parsePaperId, readPaperId } from '../../literature/ids.ts';
-import { isInside, readPdfFile, storeFile } from '../../literature/library/files.ts';
+import { readPdfFile, storeFile } from '../../literature/library/files.ts';
 import { identifyById, identifyInLibrary } from '../../literature/library/matching.ts';
 import { openPaper } from '../../literature/library/open.ts';
 import { parsePageRange, type Reading, readPaper } from '../../literature/library/reading.ts';
@@ -11,6 +11,7 @@ import { lookUpRecord, requireRecord } from '../../literature/registries/look-up
 import { unconfirmedRecord } from '../../literature/registries/record.ts';
 import { describeText } from '../../literature/wording.ts';
 import { Failure } from '../../platform/failure.ts';
+import { isInside } from '../../platform/user-files.ts';
 import { artifactsDirectory } from '../../projects/registry.ts';
 import { someOf } from '../../text/phrases.ts';
 import { ANY_READER, type Call, defineCommand } from '../command.ts';

@@ -4,6 +4,7 @@ import type { Author } from '../../../store/papers.ts';
 import { type IdReading, readPaperId } from '../ids.ts';
 import { findMentions } from '../mentions.ts';
 import { plainText } from './markup.ts';
+import { narrowBibtex } from './narrow-bibtex.ts';
 
 export type BibEntry = {
   key: string;
@@ -22,9 +23,10 @@ export type BibEntry = {
   file: string;
 };
 
-export type Bibliography = { entries: BibEntry[]; errors: { line: number; message: string }[] };
+/** `skipped` has the keys of the entries that were not asked for. */
+export type Bibliography = { entries: BibEntry[]; errors: { line: number; message: string }[]; skipped: string[] };
 
-/** Reading their TeX would take most of the time. */
+/** Converting their TeX would take time for nothing. */
 const UNUSED_FIELDS = Object.fromEntries(
   ['abstract', 'annote', 'annotation', 'keywords', 'editor', 'publisher', 'address'].map((name) => [
     name,
@@ -65,11 +67,12 @@ const authorsOf = ({ author = [] }: Entry['fields']): Author[] =>
     }))
     .filter(({ family }) => family !== 'others');
 
-export function parseBibtex(typed: string): Bibliography {
-  const text = typed
+export function parseBibtex(typed: string, keys?: string[]): Bibliography {
+  const whole = typed
     .replace(/^\ufeff/, '')
     .replace(/\r\n?/g, '\n')
-    .replace(/\p{Zs}/gu, ' ');
+    .replace(/[^\P{Zs} ]/gu, ' ');
+  const { text, skipped } = keys ? narrowBibtex(whole, keys) : { text: whole, skipped: [] };
   const library = parse(text, {
     english: false,
     sentenceCase: false,
@@ -105,5 +108,6 @@ export function parseBibtex(typed: string): Bibliography {
         line: text.slice(0, Math.max(0, text.indexOf(input?.trim() ?? ''))).split('\n').length,
         message: error.split('\n')[0] ?? '',
       })),
+    skipped,
   };
 }

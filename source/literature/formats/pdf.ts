@@ -24,6 +24,8 @@ export function readPdf(bytes: Uint8Array, name: string): Promise<Pdf> {
       const isScan = !pages.some((page) => page.replace(/^arXiv:.*|[^\p{L}]/gmu, '').length >= LEAST_LETTERS_ON_A_PAGE);
       return { pages, localId: `local:${hash.slice(0, 12)}`, isScan };
     } catch (error) {
+      // The library's memory never shrinks, and after a crash it cannot be trusted.
+      if (/damaged|memory/.test(messageOf(error))) worker.terminate();
       throw new Failure('usage', `${name} ${messageOf(error)}.`);
     } finally {
       clearTimeout(timer);

@@ -4,7 +4,20 @@ import { Failure, messageOf } from '../../platform/failure.ts';
 import { serveTasks } from '../../platform/task-worker.ts';
 import { printable } from '../../text/printable.ts';
 
+/** Node's typings leave it out. */
+declare const WebAssembly: { Memory: { prototype: { buffer: ArrayBuffer; grow(pages: number): number } } };
+
 const MOST_PAGES = 5000;
+const MOST_MEGABYTES = 512;
+
+// A small file can unpack to gigabytes, and the library has no setting for its memory.
+let isOutOfMemory = false;
+const { grow } = WebAssembly.Memory.prototype;
+WebAssembly.Memory.prototype.grow = function (pages: number): number {
+  isOutOfMemory = this.buffer.byteLength + pages * 65_536 > MOST_MEGABYTES * 2 ** 20;
+  if (isOutOfMemory) throw new RangeError('over the limit');
+  return grow.call(this, pages);
+};
 const library = PDFiumLibrary.init();
 
 const bad = (problem: string): Failure => new Failure('usage', problem);
@@ -41,9 +54,12 @@ async function read(bytes: Uint8Array): Promise<{ pages: string[]; hash: string 
       module._FPDF_ClosePage(pageIdx);
       return tidy(text);
     });
+    // PDFium skips some content that it has no room for.
+    if (isOutOfMemory) throw new RangeError('over the limit');
     return { pages, hash: createHash('sha256').update(file).digest('hex') };
   } catch (error) {
-    throw error instanceof Failure ? error : bad('is damaged');
+    if (error instanceof Failure) throw error;
+    throw bad(isOutOfMemory ? `takes more than the limit of ${MOST_MEGABYTES} MB of memory to read` : 'is damaged');
   } finally {
     document.destroy();
   }

@@ -17,8 +17,7 @@ import type { NewText } from './shelf.ts';
 
 const MOST_LINKS = 3;
 const SERVICES = [arxivApi, arxivWeb, biorxiv, crossref, europePmc, openAlex, pubmed];
-export const SCAN =
-  'is a scan: its pages are images with no text. Run OCR on it, such as with ocrmypdf, and add the result';
+const SCAN = 'is a scan: its pages are images with no text. Run OCR on it, such as with ocrmypdf, and add the result';
 
 /** The id in the margin of an arXiv PDF's first page. */
 export const stampedId = ({ pages }: Pdf): string | undefined =>

@@ -1,16 +1,18 @@
 /** Takes in a person's own PDFs and bibliographies. One bad file costs only itself. */
+
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import pLimit from 'p-limit';
 import { codeOf, Failure } from '../../platform/failure.ts';
-import { readBibtex } from '../formats/in-worker.ts';
+import { readUserFile } from '../../platform/user-files.ts';
+import { MOST_BIB_MB, readBibtex } from '../formats/in-worker.ts';
 import type { BibEntry } from '../formats/parse-bibtex.ts';
 import { kindOf } from '../ids.ts';
 import { lookUpRecord, lookUpTitle } from '../registries/look-up.ts';
 import { unconfirmedRecord } from '../registries/record.ts';
 import type { Asker } from '../services/service.ts';
 import { sameAuthor, titleKey, titlesMatch } from '../titles.ts';
-import { readPdfFile, readUserFile, storeFile } from './files.ts';
+import { readPdfFile, storeFile } from './files.ts';
 import { abstractText } from './full-text.ts';
 import {
   type Identity,
@@ -34,7 +36,6 @@ export type Import = {
 /** With a `problem`, an `identity` rests on the bibliography's word alone. */
 type Reference = { entry: BibEntry; place: string; identity?: Identity; problem?: string; hasPdf?: true };
 
-const MOST_BIB_BYTES = 20 * 2 ** 20;
 /** Enough to share arXiv's requests, and few enough to hold their text in memory. */
 const PDFS_AT_ONCE = 16;
 
@@ -80,7 +81,9 @@ async function resolveEntry(asker: Asker, entry: BibEntry): Promise<Pick<Referen
 }
 
 async function readReferences(asker: Asker, path: string, problems: Import[]): Promise<Reference[]> {
-  const { entries, errors } = await readBibtex((await readUserFile(path, MOST_BIB_BYTES)).toString());
+  const { entries, errors } = await readBibtex(
+    (await readUserFile({ name: path, path }, MOST_BIB_MB, 'failed')).toString(),
+  );
   if (entries.length + errors.length === 0)
     throw new Failure('usage', `${basename(path)} has no BibTeX entries. It must be UTF-8 text.`);
   for (const { line, message } of errors) problems.push(failed(`${path}:${line}`, new Failure('usage', message)));

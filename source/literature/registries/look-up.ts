@@ -1,5 +1,5 @@
 /** What the registries say about an id or a title. "Not found" is said only when every one that could hold it has answered. */
-import { type Author, type PaperRecord, papersTitled, registryAnswers } from '../../../store/papers.ts';
+import { type Author, type PaperRecord, papers, papersTitled, registryAnswers } from '../../../store/papers.ts';
 import { Failure } from '../../platform/failure.ts';
 import { isPreprintDoi, kindOf, versionOf, withoutVersion } from '../ids.ts';
 import { savePaper, storedPaper } from '../library/shelf.ts';
@@ -21,6 +21,7 @@ export type Lookup =
 type Answer = PaperRecord | undefined | Unreachable;
 
 const HOUR_MS = 3_600_000;
+const WEEK_MS = 7 * 24 * HOUR_MS;
 const HOLDERS = {
   arxiv: 'arXiv has no such paper',
   doi: 'neither Crossref nor OpenAlex has that DOI',
@@ -79,8 +80,7 @@ async function remembered(
   }
   const record = records.reduce(mergeRecords);
   if (failures.length > 0) record.status ??= kept?.record.status ?? null;
-  registryAnswers.remove(db, key);
-  registryAnswers.insert(db, { id: key, record, freshUntil: Date.now() + (failures.length > 0 ? 0.1 : 24) * HOUR_MS });
+  registryAnswers.put(db, { id: key, record, freshUntil: Date.now() + (failures.length > 0 ? 0.1 : 24) * HOUR_MS });
   return { outcome: 'found', record };
 }
 
@@ -114,10 +114,18 @@ export function lookUpIn(asker: Asker, name: RegistryName, id: string): Promise<
   return remembered(asker, `${name} ${id}`, notFound, async () => [await settle(ask(asker, id))]);
 }
 
-/** A paper in the library is answered for offline. Call it for many ids at once: arXiv's are sent together. */
+/**
+ * A paper in the library is answered for offline. Once its record is a week old the registries are asked again, since it
+ * may have been retracted. Call it for many ids at once: arXiv's are sent together.
+ */
 export async function lookUpRecord(asker: Asker, id: string): Promise<Lookup> {
-  const record = storedPaper(asker.workspace.db, id)?.record;
-  return record?.registry ? { outcome: 'found', record } : refreshRecord(asker, id);
+  const { db } = asker.workspace;
+  const record = storedPaper(db, id)?.record;
+  if (!record?.registry) return refreshRecord(asker, id);
+  const askedAt = registryAnswers.get(db, record.id)?.freshUntil ?? papers.require(db, record.id).addedAt;
+  if (Date.now() - askedAt < WEEK_MS) return { outcome: 'found', record };
+  await refreshRecord(asker, record.id);
+  return { outcome: 'found', record: papers.require(db, record.id).record };
 }
 
 /** Only a paper with this very title is found, never the nearest one. Among several, one by these authors wins. */
@@ -134,7 +142,7 @@ export async function lookUpTitle(asker: Asker, title: string, authors: Author[]
   const stored = papersTitled(asker.workspace.db, [titleKey(title)]).find(
     ({ record }) => record.registry && record.title && isByThem(record),
   );
-  if (stored) return { outcome: 'found', record: stored.record };
+  if (stored) return lookUpRecord(asker, stored.id);
   return remembered(asker, key, 'Crossref, OpenAlex and arXiv have no paper with that title.', async () => {
     const failures: Unreachable[] = [];
     let namesake: PaperRecord | undefined;

@@ -1,4 +1,5 @@
 import type { PaperRecord } from '../../../store/papers.ts';
+import { MONTHS } from '../../text/phrases.ts';
 import { readXml } from '../formats/in-worker.ts';
 import { elementsOf, find, findAll, textAt, textOf, type XmlElement } from '../formats/xml.ts';
 import { bareId, idFrom } from '../ids.ts';
@@ -17,7 +18,6 @@ export const pubmed: Service = {
 export const pubmedQuery = ({ env }: Asker) => ({ db: 'pubmed', tool: 'orx-tui', email: env.NCBI_EMAIL || undefined });
 
 const RETRACTED_PUBLICATION = 'D016441';
-const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const UNUSED = ['ReferenceList', 'MeshHeadingList', 'AffiliationInfo', 'GrantList', 'ChemicalList', 'History'];
 
 function readDate(date?: XmlElement): string | null {

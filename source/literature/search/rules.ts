@@ -121,8 +121,7 @@ export function planForAgent(db: Db, session: Session, wanted: Source[], request
     const verdicts = wanted.map((source) => judge(db, topic, source, search));
     const refusals = verdicts.filter((verdict) => typeof verdict === 'string');
     if (refusals.length === wanted.length) throw refusal(refusals.join('\n'));
-    if (topics.get(db, topic.id)) topics.update(db, topic.id, { difficulty: topic.difficulty });
-    else topics.insert(db, topic);
+    topics.put(db, topic);
     const steps = verdicts.flatMap((verdict) =>
       typeof verdict === 'string' ? [] : reserve(db, topic, verdict, search),
     );

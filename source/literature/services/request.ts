@@ -9,9 +9,9 @@ import type { Reply } from './transfer.ts';
 export type Query = Record<string, string | number | null | undefined>;
 type Limits = { mostBytes: number; timeoutMs: number };
 
-export const MOST_PDF_BYTES = 100 * 2 ** 20;
+export const MOST_PDF_MB = 100;
 const API_LIMITS: Limits = { mostBytes: 32 * 2 ** 20, timeoutMs: 20_000 };
-export const PDF_LIMITS: Limits = { mostBytes: MOST_PDF_BYTES, timeoutMs: 120_000 };
+export const PDF_LIMITS: Limits = { mostBytes: MOST_PDF_MB * 2 ** 20, timeoutMs: 120_000 };
 const TRIES = 3;
 const FIRST_BACKOFF_MS = 400;
 const LONGEST_WAIT_MS = 20_000;

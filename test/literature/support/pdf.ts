@@ -1,18 +1,19 @@
-// Writes a small real PDF. Each page is its lines of Latin-1 text; a page of '' has none, like a scan.
-export function writePdf(pages: string[]) {
+// Writes a small real PDF. Each page is its lines of Latin-1 text; a page of '' has none, like a scan. `deflatedContent` takes the place of each page's own.
+export function writePdf(pages: string[], deflatedContent?: Buffer) {
   const content = (page: string) =>
-    page &&
-    `BT /F1 10 Tf 12 TL 40 760 Td ${page
-      .split('\n')
-      .map((line) => `(${line.replace(/[\\()]/g, '\\$&')}) Tj T*`)
-      .join('\n')} ET`;
+    deflatedContent?.toString('latin1') ??
+    (page &&
+      `BT /F1 10 Tf 12 TL 40 760 Td ${page
+        .split('\n')
+        .map((line) => `(${line.replace(/[\\()]/g, '\\$&')}) Tj T*`)
+        .join('\n')} ET`);
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, index) => `${4 + 2 * index} 0 R`).join(' ')}] >>`,
     '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>',
     ...pages.flatMap((page, index) => [
       `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >> /Contents ${5 + 2 * index} 0 R >>`,
-      `<< /Length ${content(page).length} >>\nstream\n${content(page)}\nendstream`,
+      `<< /Length ${content(page).length} ${deflatedContent ? '/Filter /FlateDecode ' : ''}>>\nstream\n${content(page)}\nendstream`,
     ]),
   ];
   let file = '%PDF-1.4\n';
