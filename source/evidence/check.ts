@@ -1,10 +1,12 @@
 /** Checks texts and files: one finding for each citation, in the order of the text. */
+
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { dirname, extname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
-import { readBibtex } from '../literature/formats/in-worker.ts';
+import { MOST_BIB_MB, readBibtex } from '../literature/formats/in-worker.ts';
 import type { BibEntry } from '../literature/formats/parse-bibtex.ts';
+import { within } from '../platform/deadline.ts';
 import { Failure } from '../platform/failure.ts';
 import { suggestion } from '../text/phrases.ts';
 import type { CheckContext } from './context.ts';
@@ -49,15 +51,15 @@ async function bibFilesIn(folder: string): Promise<string[]> {
 /** Even after the deadline a citation gets a moment, which is enough for any that needs no service. */
 function beforeDeadline(judging: Promise<Judgement>, deadline?: number): Promise<Judgement> {
   if (deadline === undefined) return judging;
-  return new Promise((resolve, reject) => {
-    const late: Judgement = {
-      verdict: 'unverifiable',
-      detail: 'The services did not answer in time. Check again later.',
-    };
-    const timer = setTimeout(resolve, Math.max(deadline - Date.now(), LEAST_WAIT_MS), late);
-    judging.then(resolve, reject).finally(() => clearTimeout(timer));
+  const late = (): Judgement => ({
+    verdict: 'unverifiable',
+    detail: 'The services did not answer in time. Check again later.',
   });
+  return within({ ms: Math.max(deadline - Date.now(), LEAST_WAIT_MS), late }, () => judging);
 }
+
+/** Every key of a bibliography, with the entry of each that is cited. */
+type Entries = Map<string, BibEntry | undefined>;
 
 class Check {
   private readonly papers: PaperJudge;
@@ -88,12 +90,16 @@ class Check {
       .use(TextWork)
       .run('citations', { text, format });
     const all = [...bibliographies.map((file) => resolve(folders[0] ?? '', file)), ...named];
-    const hasKeys = citations.some(({ kind }) => kind === 'key' || kind === 'possible-key');
-    const entries = hasKeys ? await this.entriesOf({ named: all, folders }) : undefined;
+    const keys = citations.flatMap(({ kind, target }) => (kind === 'key' || kind === 'possible-key' ? target : []));
+    const entries = keys.length > 0 ? await this.entriesOf({ named: all, folders }, keys) : undefined;
     const cited = citations.filter(({ kind, target }) => kind !== 'possible-key' || entries?.has(target));
-    const findings = await Promise.all(
-      cited.map((citation) => this.finding(name, citation, () => this.judge(citation, entries))),
+    // Those of one paper go together, so that its text is prepared once.
+    const judged = new Map(
+      cited
+        .toSorted((a, b) => Number(a.target > b.target) - Number(a.target < b.target))
+        .map((citation) => [citation, this.finding(name, citation, () => this.judge(citation, entries))]),
     );
+    const findings = await Promise.all(cited.flatMap((citation) => judged.get(citation) ?? []));
     for (const input of main && this.followsInputs ? inputs : []) {
       const beside = (file = ''): string => join(dirname(file), input);
       const included = { name: beside(main?.name), path: beside(main?.path) };
@@ -102,26 +108,20 @@ class Check {
     return findings;
   }
 
-  private readonly entriesIn = remembered(async (path) =>
-    existsSync(path) ? (await readBibtex(await readTextFile(path, path))).entries : undefined,
-  );
+  private readonly bibTextIn = remembered((path) => readTextFile(path, path, MOST_BIB_MB));
 
   /** Undefined when there is no bibliography. */
-  private async entriesOf({ named, folders }: Bibliographies): Promise<Map<string, BibEntry> | undefined> {
+  private async entriesOf({ named, folders }: Bibliographies, keys: string[]): Promise<Entries | undefined> {
     const paths =
       named.length > 0 ? named : (await Promise.all(folders.map(bibFilesIn))).find(({ length }) => length > 0);
-    const lists = (await Promise.all((paths ?? []).map((path) => this.entriesIn(path)))).filter(
-      (list) => list !== undefined,
+    const read = await Promise.all(
+      [...new Set(paths)].filter(existsSync).map(async (path) => readBibtex(await this.bibTextIn(path), keys)),
     );
+    if (read.length === 0) return undefined;
+    const found: Entries = new Map(read.flatMap(({ skipped }) => skipped.map((key) => [key, undefined])));
     // As in BibTeX, the first entry of a key wins.
-    return lists.length > 0
-      ? new Map(
-          lists
-            .flat()
-            .reverse()
-            .map((entry) => [entry.key, entry]),
-        )
-      : undefined;
+    for (const entry of read.flatMap(({ entries }) => entries).reverse()) found.set(entry.key, entry);
+    return found;
   }
 
   private async bibliography(file: string, text: string): Promise<Finding[]> {
@@ -155,7 +155,7 @@ class Check {
     });
   }
 
-  private async judge(citation: Citation, entries?: Map<string, BibEntry>): Promise<Judgement> {
+  private async judge(citation: Citation, entries?: Entries): Promise<Judgement> {
     const { kind, target } = citation;
     if (kind === 'paper') return this.papers.judgeLink(citation);
     if (kind === 'run') return judgeRun(this.context, citation);

@@ -1,27 +1,16 @@
-import { readFile, stat } from 'node:fs/promises';
-import { codeOf, Failure, messageOf } from '../platform/failure.ts';
+import { Failure } from '../platform/failure.ts';
+import { readUserFile } from '../platform/user-files.ts';
 
 const LARGEST_MB = 4;
 
-export function checkedText(name: string, text: string): string {
-  if (text.length > LARGEST_MB * 2 ** 20) throw tooLarge(name);
+export function checkedText(name: string, text: string, mostMegabytes = LARGEST_MB): string {
+  if (text.length > mostMegabytes * 2 ** 20)
+    throw new Failure('usage', `${name} is larger than the limit of ${mostMegabytes} MB.`);
   if (text.includes('\0') || text.startsWith('%PDF-'))
     throw new Failure('usage', `${name} is not UTF-8 text. Save it as Markdown, plain text, LaTeX or BibTeX in UTF-8.`);
   return text;
 }
 
-const tooLarge = (name: string): Failure =>
-  new Failure('usage', `${name} is larger than ${LARGEST_MB} MB, the most that is checked at once. Split it.`);
-
-export async function readTextFile(name: string, path: string): Promise<string> {
-  const refuse = (error: unknown): never => {
-    const code = codeOf(error);
-    if (code === 'ENOENT' || code === 'ENOTDIR')
-      throw new Failure('usage', `There is no file ${name}. Check its path.`);
-    throw new Failure('usage', `Cannot read ${name}: ${code === 'EACCES' ? 'permission denied' : messageOf(error)}.`);
-  };
-  const status = await stat(path).catch(refuse);
-  if (!status.isFile()) throw new Failure('usage', `${name} is not a file. Name the files to check.`);
-  if (status.size > LARGEST_MB * 2 ** 20) throw tooLarge(name);
-  return checkedText(name, await readFile(path, 'utf8').catch(refuse));
-}
+/** Exit code 1 would say that the text has faults. */
+export const readTextFile = async (name: string, path: string, mostMegabytes = LARGEST_MB): Promise<string> =>
+  checkedText(name, (await readUserFile({ name, path }, mostMegabytes, 'usage')).toString(), mostMegabytes);

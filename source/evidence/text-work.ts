@@ -7,7 +7,7 @@ const PATIENCE_SECONDS = 60;
 
 /** The thread that parses and searches text. Every session's turn waits on it, so no text may hold it for long. */
 export class TextWork {
-  private readonly worker = new TaskWorker<EvidenceTasks>('evidence');
+  private readonly worker = new TaskWorker<EvidenceTasks>('evidence', 256);
 
   readonly run: TaskWorker<EvidenceTasks>['run'] = (task, input) => {
     const giveUp = (): void =>

@@ -127,7 +127,7 @@ test('BibTeX entries are held to their title and authors, and keys are read agai
 test('numbers are held to their log lines and code to its commit, and a checked report is exported', async () => {
   const world = createWorld({ 'train.sh': 'echo KEY=private\nprintf "\\033[32mloss: 0.7391\\033[0m acc: 0.915\\n"\n' });
   await serveLiterature(world, papers);
-  expect((await world.orx(['check', 'nope.md'])).stderr).toMatch('There is no file nope.md.');
+  expect((await world.orx(['check', 'nope.md'])).stderr).toMatch('nope.md was not found.');
   await world.ok(['project', 'edit', '--run-command', 'sh train.sh']);
   await world.ok(['create-experiment', '--title', 'base']);
   const { id, logPath } = await world.json(['exp', 'run', 'base']);

@@ -64,3 +64,40 @@ test('a logged number supports its rounding, and not the next value up or down',
     runs,
   );
 });
+
+test('a long text has the citations of its blocks, wherever it is cut for parsing', () => {
+  const link = '[p. 2](https://arxiv.org/pdf/2101.00001#page=2)';
+  const filler = (length: number) => 'Plain words fill this line, and cite nothing at all.\n'.repeat(length);
+  // Each gives its text, and for each of its citations the line within it.
+  const kinds: ((length: number) => [string, number[]])[] = [
+    (length) => [`${filler(length)}They "find four more words" ${link}.`, [length]],
+    (length) => [`\`\`\`\n${filler(length)}\n${link}\n\`\`\``, []],
+    (length) => [`<!--\n${filler(length)}\n${link}\n-->`, []],
+    (length) => [
+      `| a | b |\n|---|---|\n${'| "four words cite nothing" | here, or anywhere |\n'.repeat(length)}| ${link} | "find four more words" |`,
+      [length + 2],
+    ],
+    (length) => [
+      `${'- An item of a list, which cites nothing at all.\n'.repeat(length)}- "find four more words" ${link}`,
+      [length],
+    ],
+    (length) => [`${filler(length)}They "find four more words" [p. 2][The  Paper].`, [length]],
+    (length) => [`${filler(length)}They "find four more words"[^note].`, [length]],
+    (length) => [`> find four more words\n\n— ${link}\n\n${filler(length)}End.`, [2]],
+  ];
+  const block = fc.tuple(fc.constantFrom(...kinds), fc.constantFrom(0, 3, 140, 700));
+  const property = fc.property(fc.array(block, { minLength: 2, maxLength: 4 }), (blocks) => {
+    let text = 'They "find four more words"[^note].\n\n';
+    const expected = [1];
+    for (const [kind, length] of blocks) {
+      const [own, lines] = kind(length);
+      expected.push(...lines.map((line) => text.split('\n').length + line));
+      text += `${own}\n\n`;
+    }
+    text += `[the paper]: https://arxiv.org/pdf/2101.00001#page=2\n[^note]: ${link}\n`;
+    expect(readCitations(text, 'markdown').citations).toMatchObject(
+      expected.map((line) => ({ line, kind: 'paper', quotations: ['find four more words'] })),
+    );
+  });
+  fc.assert(property, { seed: 9, numRuns: Number(process.env.ORX_FUZZ_RUNS ?? 200) / 5 });
+});

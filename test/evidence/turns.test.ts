@@ -113,7 +113,7 @@ test("a session is not blamed for another's report, and the findings view leads 
   });
 
   const tui = await openTui(world, ['up', '--session', author]);
-  await tui.shows('1 fault');
+  await tui.shows(/1 fault.*v see faults/s);
   tui.type(`${LEADER}v`);
   await tui.shows(/✗ wrong-page +width.md:1/);
   await tui.shows(/enter open/i);

@@ -18,7 +18,7 @@ const blank = (text: string): string => text.replace(/[^\n]/g, '');
 const GROUP = String.raw`\{((?:[^{}]|\{[^{}]*\})*)\}`;
 const command = (pattern: string): RegExp => new RegExp(`\\\\${pattern}`, 'g');
 
-export const withoutComments = (source: string): string =>
+const withoutComments = (source: string): string =>
   source
     .replace(/\\begin\{(verbatim|lstlisting|minted|comment)\*?\}[\s\S]*?(?:\\end\{\1\*?\}|$)/g, blank)
     .replace(/\\verb\*?([^\sa-z]).*?\1|(\\(?:url|href)\{[^{}\n]*\}|\\.)|%.*/g, (_all, _delimiter, kept = '') => kept);

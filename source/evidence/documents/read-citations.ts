@@ -1,17 +1,22 @@
 /** The citations of one text, each with the quotations that it vouches for. */
+
 import { parse as parseYaml } from 'yaml';
+import { Failure } from '../../platform/failure.ts';
 import { attachQuotations, withoutLinkedAuthors } from './attribution.ts';
 import { attachBlockQuote, type ReadPassage } from './block-quotes.ts';
 import type { Citation } from './citation.ts';
 import { filesNamedBy, latexAsMarkdown, NOT_IN_LATEX } from './latex.ts';
 import { parseMarkdown, passagesOf } from './markdown.ts';
 import { mentionsIn } from './mentions.ts';
+import { piecesOf } from './pieces.ts';
 
 export type Format = 'markdown' | 'text' | 'latex';
 
 /** The files are relative to the text's own folder. */
 export type Reading = { citations: Citation[]; bibliographies: string[]; inputs: string[] };
 
+const LACKING = { markdown: [], text: ['codeIndented', 'htmlFlow', 'htmlText'], latex: NOT_IN_LATEX };
+const MOST_CITATIONS = 20_000;
 const FRONT_MATTER = /^---\n(?=[\w-]+:)([\s\S]*?)\n(?:---|\.\.\.)(?=\n|$)/;
 
 function bibliographiesIn(frontMatter: string): string[] {
@@ -59,22 +64,26 @@ function withNotesResolved(read: ReadPassage[]): Citation[] {
 export function readCitations(saved: string, format: Format): Reading {
   const source = saved.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
   const [header = '', frontMatter = ''] = (format === 'markdown' && FRONT_MATTER.exec(source)) || [];
-  const root =
-    format === 'latex'
-      ? parseMarkdown(latexAsMarkdown(source), NOT_IN_LATEX)
-      : parseMarkdown(
-          header.replace(/[^\n]/g, '') + source.slice(header.length),
-          format === 'text' ? ['codeIndented', 'htmlFlow', 'htmlText'] : [],
-        );
-  const read = passagesOf(root).map((passage): ReadPassage => {
+  const markdown =
+    format === 'latex' ? latexAsMarkdown(source) : header.replace(/[^\n]/g, '') + source.slice(header.length);
+  const passages = piecesOf(markdown).flatMap(({ text, linesBefore }) =>
+    passagesOf(parseMarkdown(text, LACKING[format])).map((passage) => ({
+      ...passage,
+      line: passage.line + linesBefore,
+    })),
+  );
+  const read = passages.map((passage): ReadPassage => {
     const mentions = withoutLinkedAuthors(passage.text, mentionsIn(passage));
     return { passage, mentions: mentions.length > 0 ? attachQuotations(passage, mentions) : [] };
   });
   for (const [index, block] of read.entries())
     if (block.passage.isBlockQuote) attachBlockQuote(block, read[index - 1], read[index + 1]);
+  const citations = withNotesResolved(read);
+  if (citations.length > MOST_CITATIONS)
+    throw new Failure('usage', `The text has more than the limit of ${MOST_CITATIONS} citations. Check it in parts.`);
   const isLatex = format === 'latex';
   return {
-    citations: withNotesResolved(read),
+    citations,
     bibliographies: isLatex
       ? filesNamedBy(source, 'bibliography|addbibresource', '.bib')
       : bibliographiesIn(frontMatter),

@@ -1,4 +1,5 @@
 /** What takes the place of a link that only orx can open. */
+
 import { pagesOf } from '../../../store/papers.ts';
 import { runs } from '../../../store/runs.ts';
 import { kindOf, paperUrl, readPaperId } from '../../literature/ids.ts';
@@ -7,6 +8,7 @@ import { logPath } from '../../runs/files.ts';
 import { readLines } from '../../runs/logs.ts';
 import { LOG_ENTRY, readManifest } from '../../runs/manifest/manifest.ts';
 import type { Workspace } from '../../supervisor/workspace.ts';
+import { short } from '../../text/phrases.ts';
 import { formatFields } from '../../text/table.ts';
 import { pagesOfAddress } from '../documents/addresses.ts';
 import type { Finding } from '../finding.ts';
@@ -65,6 +67,6 @@ export async function replacementFor(
   if (!link) return ofPaper(workspace, target);
   if (source?.kind === 'run') return ofRun(workspace, source.id, link.lines);
   if (source?.kind !== 'file') return undefined;
-  const name = `${source.commit.slice(0, 8)}-${source.path.replaceAll('/', '--')}${suffixOf(link.lines)}`;
+  const name = `${short(source.commit)}-${source.path.replaceAll('/', '--')}${suffixOf(link.lines)}`;
   return excerptFile(name, { File: source.path, Commit: source.commit }, excerpt);
 }

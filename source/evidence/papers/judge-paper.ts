@@ -29,7 +29,7 @@ export class PaperJudge {
   private async lookUp(id: string, needsRegistry: boolean): Promise<Lookup> {
     const stored = this.stored(id);
     const hasFile = stored && stored.text.kind !== 'abstract';
-    if (stored?.record.registry || (hasFile && !needsRegistry)) return { outcome: 'found', record: stored.record };
+    if (hasFile && !stored.record.registry && !needsRegistry) return { outcome: 'found', record: stored.record };
     const lookup = await this.askRegistries(id);
     return hasFile && lookup.outcome === 'unreachable' ? { outcome: 'found', record: stored.record } : lookup;
   }
@@ -87,8 +87,8 @@ export class PaperJudge {
     const known = this.titledInLibrary(entry.title);
     const isTheOne =
       known && (known.registry || this.stored(known.id)?.text.kind !== 'abstract') && !judgeIdentity(entry, known);
-    const lookup: Lookup = isTheOne
-      ? { outcome: 'found', record: known }
+    const lookup = isTheOne
+      ? await this.lookUp(known.id, false)
       : await lookUpTitle(this.context, entry.title, entry.authors);
     const mayBeUnregistered = !ALWAYS_REGISTERED.test(entry.type);
     if (lookup.record) {

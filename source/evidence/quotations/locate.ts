@@ -9,6 +9,9 @@ export type PageRange = { first: number; last: number };
 export type Passage = { page: number; text: string };
 export type Location = { places: PageRange[]; nearest?: Passage };
 
+/** A passage of the cited page with this much of a misquotation is the one that was meant. */
+const MOSTLY = 0.6;
+
 export const overlaps = (a: PageRange, b: PageRange): boolean => a.first <= b.last && b.first <= a.last;
 
 /** Some consecutive pages of a paper. */
@@ -35,8 +38,8 @@ class Stretch {
     }));
   }
 
-  nearestTo(quotation: string): Passage | undefined {
-    const span = nearestSpan(quotation, this.folded);
+  nearestTo(quotation: string, leastShare?: number): Passage | undefined {
+    const span = nearestSpan(quotation, this.folded, leastShare);
     if (!span) return undefined;
     const before = /\S*\s*$/.exec(sourceOf(this.folded, span.start - 20, span.start))?.[0];
     const after = /^\S*\s*\S*/.exec(sourceOf(this.folded, span.end, span.end + 30))?.[0];
@@ -68,6 +71,7 @@ export function locateQuotations(pages: string[], queries: QuotationQuery[]): Lo
     if (asCited.length > 0) return { places: asCited };
     const whole = stretch({ first: 1, last: pages.length });
     const places = whole.placesOf(text);
-    return places.length > 0 ? { places } : { places, nearest: whole.nearestTo(text) };
+    if (places.length > 0) return { places };
+    return { places, nearest: (cited && stretch(cited).nearestTo(text, MOSTLY)) ?? whole.nearestTo(text) };
   });
 }

@@ -18,8 +18,8 @@ const sieveKey = (text: string, at: number): number =>
   ) >>>
   (32 - FILTER_BITS);
 
-/** Each short run that both texts have votes for the place where the quotation would then start. */
-export function nearestSpan(quotation: string, { text }: FoldedText): Span | undefined {
+/** Each short run that both texts have votes for the place where the quotation would then start. `leastShare` of them must agree. */
+export function nearestSpan(quotation: string, { text }: FoldedText, leastShare = 0): Span | undefined {
   const wanted = fold(quotation).text.slice(0, LONGEST_PASSAGE);
   const sieve = new Uint8Array(2 ** FILTER_BITS);
   for (let offset = 0; offset + GRAM <= wanted.length; offset++) sieve[sieveKey(wanted, offset)] = 1;
@@ -36,5 +36,6 @@ export function nearestSpan(quotation: string, { text }: FoldedText): Span | und
       if (vote.count > (best?.count ?? 0)) best = vote;
     }
   }
-  return best && { start: best.start, end: Math.min(best.start + wanted.length, text.length) };
+  if (!best || best.count < leastShare * (wanted.length - GRAM)) return undefined;
+  return { start: best.start, end: Math.min(best.start + wanted.length, text.length) };
 }

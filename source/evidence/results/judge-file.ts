@@ -1,10 +1,11 @@
 /** Judges links to code at an experiment's commit. */
+
 import { projects } from '../../../store/projects.ts';
 import { runs } from '../../../store/runs.ts';
 import { findExperiment } from '../../experiments/find.ts';
 import { Failure } from '../../platform/failure.ts';
 import { askGit, gitOutput, resolveCommit } from '../../platform/git.ts';
-import { countOf } from '../../text/phrases.ts';
+import { countOf, short } from '../../text/phrases.ts';
 import type { CheckContext } from '../context.ts';
 import type { Citation } from '../documents/citation.ts';
 import type { Judgement } from '../finding.ts';
@@ -48,7 +49,7 @@ export class FileJudge {
     if (found instanceof Failure) return { verdict: 'not-found', detail: found.message };
     const { repository, commit } = found;
     const { path, lines: cited } = link;
-    const at = `at commit ${commit.slice(0, 8)}`;
+    const at = `at commit ${short(commit)}`;
     const lines = await this.linesOf(repository, `${commit}:${path}`);
     if (lines === 'absent')
       return {

@@ -49,7 +49,11 @@ export async function judgeRun(context: CheckContext, { target, label }: Citatio
   if (link?.path !== '')
     return { verdict: 'invalid-id', detail: 'Write orx:run/RUN#L12 or orx:run/RUN#L12-L20. Lines count from 1.' };
   const [run, another] = runs.withPrefix(workspace.db, link.reference);
-  if (!run) return { verdict: 'not-found', detail: `There is no run ${link.reference}. \`orx runs\` lists them.` };
+  if (!run)
+    return {
+      verdict: 'not-found',
+      detail: `There is no run ${link.reference}. Cite a run by its id, not its experiment's name; \`orx runs\` lists them.`,
+    };
   if (another)
     return { verdict: 'invalid-id', detail: `Several runs begin with ${link.reference}. Give the whole id.` };
   const source = { kind: 'run', id: run.id, line: link.lines?.first } as const;
