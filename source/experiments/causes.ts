@@ -23,6 +23,7 @@ const BY_EXIT_CODE: Record<number, string> = {
   134: 'aborted',
   137: 'killed, probably out of memory',
   139: 'segmentation fault',
+  141: 'a pipe was closed early, as `head` does; write `(yes || true) | …` where that is meant',
   143: 'terminated by a signal',
 };
 

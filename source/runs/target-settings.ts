@@ -55,8 +55,7 @@ export function saveTarget(db: Db, backend: string, host: string, change: Target
       for (const other of allTargets(db))
         if (other.backend === backend) targets.update(db, other.id, { isDefault: false });
     }
-    targets.remove(db, id);
-    return targets.insert(db, { id, backend, host, settings, isDefault: isDefault || stored?.isDefault === true });
+    return targets.put(db, { id, backend, host, settings, isDefault: isDefault || stored?.isDefault === true });
   });
 }
 

@@ -20,6 +20,8 @@ export const shellSource = (name: 'wrapper' | 'relay'): string =>
 
 /** People write commands for bash, but a container may have only sh. Under sshd, bash would read .bashrc again and undo the set-up. */
 const IN_BEST_SHELL = 'if command -v bash >/dev/null; then exec bash --norc -c "$0"; else exec sh -c "$0"; fi';
+/** Otherwise `python train.py | tee log` would succeed when training is killed. An old sh lacks the option. */
+const FAIL_WITH_ANY_STAGE = 'command set -o pipefail 2>/dev/null; ';
 
 function commandScript({ command, repeat }: Run, { setup = [], wrap = '' }: TargetSettings): string {
   const checked = (line: string): string =>
@@ -29,7 +31,7 @@ function commandScript({ command, repeat }: Run, { setup = [], wrap = '' }: Targ
     'cd "$ORX_RUN_DIR" || exit',
     `export ORX_REPEAT=${repeat} PYTHONUNBUFFERED=1`,
     ...setup.map(checked),
-    `${wrap} /bin/sh -c ${quote(IN_BEST_SHELL)} ${quote(command)}`,
+    `${wrap} /bin/sh -c ${quote(IN_BEST_SHELL)} ${quote(FAIL_WITH_ANY_STAGE + command)}`,
   ].join('\n');
 }
 

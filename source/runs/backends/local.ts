@@ -1,7 +1,8 @@
 /** This machine. The wrapper is a detached process, so it outlives the supervisor. */
+
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, type FSWatcher, watch } from 'node:fs';
+import { existsSync, type FSWatcher, statSync, watch } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -14,10 +15,9 @@ import { workDirectory } from '../files.ts';
 import { type Job, requireKeys } from '../job.ts';
 import type { Backend } from './backend.ts';
 
-/** A log that grows by the line would otherwise wake the supervisor for each. */
-const ANNOUNCE_MS = 30;
+/** The log and the inventory grow by the line, and would otherwise wake the supervisor for each. */
+const PAUSE_MS = 30;
 const UNWATCHED_POLL_MS = 500;
-const PROGRESS = /^(state|claim|exit)/;
 
 /** The ends of the wrappers that this supervisor started. Any other has to be polled. */
 const ownWrappers = new WeakMap<Job, Promise<unknown>>();
@@ -32,32 +32,32 @@ const callWrapper = (job: Job, action: string, env = job.env): ChildProcess =>
 
 /** Returns the function that stops watching. */
 function watchProgress(job: Job, onExit: () => void): () => void {
-  let timer: NodeJS.Timeout | undefined;
-  const changed = (name: string | null): void => {
-    if (name === 'log' || !name)
-      timer ??= setTimeout(() => {
-        timer = undefined;
-        job.announceLog();
-      }, ANNOUNCE_MS);
-    // The inventory is written a line at a time, for every file of the repository.
-    if ((name && !PROGRESS.test(name)) || !existsSync(join(job.mirror, 'state'))) return;
-    if (existsSync(join(job.mirror, 'exit'))) onExit();
-    else job.report();
-  };
   let watcher: FSWatcher | undefined;
-  let poll: NodeJS.Timeout | undefined;
-  try {
-    watcher = watch(job.mirror, (_event, name) => changed(name)).on('error', () => {});
-  } catch {
-    // Shared machines run out of inotify watches.
-    poll = setInterval(() => changed(null), UNWATCHED_POLL_MS);
-  }
-  changed(null);
-  return () => {
+  let timer: NodeJS.Timeout | undefined;
+  let logSize: number | undefined;
+  const stop = (): void => {
     watcher?.close();
-    clearInterval(poll);
     clearTimeout(timer);
   };
+  const lookIn = (ms: number): void => {
+    stop();
+    timer = setTimeout(look, ms);
+  };
+  const look = (): void => {
+    try {
+      watcher = watch(job.mirror, () => lookIn(PAUSE_MS)).on('error', () => {});
+    } catch {
+      // Shared machines run out of inotify watches.
+      lookIn(UNWATCHED_POLL_MS);
+    }
+    const size = statSync(join(job.mirror, 'log'), { throwIfNoEntry: false })?.size;
+    if (size !== logSize) job.announceLog();
+    logSize = size;
+    if (existsSync(join(job.mirror, 'exit'))) onExit();
+    else if (existsSync(join(job.mirror, 'state'))) job.report();
+  };
+  look();
+  return stop;
 }
 
 export const local: Backend = {

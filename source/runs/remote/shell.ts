@@ -1,9 +1,10 @@
 /** Runs scripts on a host. A script travels on stdin, so no argument list holds it and no login shell parses it. */
+
 import { createReadStream } from 'node:fs';
-import pLimit, { type LimitFunction } from 'p-limit';
 import { quote } from 'shlex';
 import { Failure } from '../../platform/failure.ts';
 import type { Environment } from '../../platform/paths.ts';
+import { inTurn } from '../../platform/queues.ts';
 import { lastWords, ProgramFailure, type ProgramOptions, streamProgram, textOf, unreachable } from './program.ts';
 
 export type Shell = {
@@ -61,20 +62,13 @@ export async function* streamScript(
   if (banner) throw unreachable(shell.label, lastWords(banner.toString()) || 'it ran no command');
 }
 
-const limits = new Map<string, LimitFunction>();
-
 /** Lets `most` pieces of one kind of work go on at once on a host. */
-export function limited<Result>(
+export const limited = <Result>(
   shell: Shell,
   kind: string,
   most: number,
   work: () => Promise<Result>,
-): Promise<Result> {
-  const key = `${kind} ${keyOf(shell)}`;
-  const limit = limits.get(key) ?? pLimit(most);
-  limits.set(key, limit);
-  return limit(work).finally(() => limit.activeCount + limit.pendingCount === 0 && limits.delete(key));
-}
+): Promise<Result> => inTurn(`${kind} ${keyOf(shell)}`, work, most);
 
 /** sshd allows ten sessions on a connection. */
 export const runScript = (shell: Shell, script: string, options: ScriptOptions): Promise<string> =>

@@ -94,8 +94,7 @@ export class SshConnections {
     }
     const reason = `needs a login: the person must run \`orx compute login ${host}\``;
     if (!logins.get(db, host)?.isAwaited) {
-      logins.remove(db, host);
-      logins.insert(db, { id: host, isAwaited: true });
+      logins.put(db, { id: host, isAwaited: true });
       this.workspace.use(Attachments).notify(`${host} needs a login: orx compute login ${host}`);
     }
     throw new Failure('needsPerson', reason);

@@ -1,9 +1,11 @@
 /** The Job that holds a run. Its container only waits: orx uploads the snapshot and starts the wrapper in it. */
+
 import { posix } from 'node:path';
 import { quote } from 'shlex';
 import type { Project } from '../../../../store/projects.ts';
 import { Failure, messageOf } from '../../../platform/failure.ts';
 import { askGit } from '../../../platform/git.ts';
+import { short } from '../../../text/phrases.ts';
 import { opening } from '../../../text/printable.ts';
 import { parseFlavor } from '../../flavor.ts';
 import type { Job } from '../../job.ts';
@@ -29,7 +31,7 @@ export async function committedSpec(project: Project, commit: string, path: stri
   if (text === null)
     throw new Failure(
       'usage',
-      `Commit ${commit.slice(0, 8)} has no file ${path}. Commit the manifest, and give its path from the top of the repository.`,
+      `Commit ${short(commit)} has no file ${path}. Commit the manifest, and give its path from the top of the repository.`,
     );
   const { parseAllDocuments } = (await import('yaml')).default;
   const documents = parseAllDocuments(text, { version: '1.1' });

@@ -1,6 +1,8 @@
 /** Ray's Jobs API. */
+
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { within } from '../../../platform/deadline.ts';
 import { codeOf, Failure, messageOf } from '../../../platform/failure.ts';
 import { opening } from '../../../text/printable.ts';
 import { requireKeys } from '../../job.ts';
@@ -105,23 +107,20 @@ export class RayApi {
     path: string,
     body?: string | Uint8Array,
   ): Promise<string | undefined> {
-    const signal = AbortSignal.any([
-      this.signal,
-      AbortSignal.timeout(method === 'PUT' ? UPLOAD_PATIENCE_MS : PATIENCE_MS),
-    ]);
     // `fetch` sends a browser's headers, and Ray takes no jobs from a browser.
     const { request } = (await import('undici')).default;
-    const { status, text } = await request(`${this.address}/api/${path}`, {
-      method,
-      body,
-      signal,
-      headers: this.headers,
-    })
-      .then(async (response) => ({ status: response.statusCode, text: await response.body.text() }))
-      .catch((error: unknown) => {
-        this.signal.throwIfAborted();
-        throw unreachable(this.address, messageOf(error) || String(codeOf(error)));
-      });
+    const send = async (signal: AbortSignal): Promise<{ status: number; text: string }> => {
+      const response = await request(`${this.address}/api/${path}`, { method, body, signal, headers: this.headers });
+      return { status: response.statusCode, text: await response.body.text() };
+    };
+    const late = (): never => {
+      throw new Error('no answer');
+    };
+    const ms = method === 'PUT' ? UPLOAD_PATIENCE_MS : PATIENCE_MS;
+    const { status, text } = await within({ ms, late, signal: this.signal }, send).catch((error: unknown) => {
+      this.signal.throwIfAborted();
+      throw unreachable(this.address, messageOf(error) || String(codeOf(error)));
+    });
     if (status < 300) return text;
     if (status === 404) return undefined;
     if (status === 401 || status === 403)

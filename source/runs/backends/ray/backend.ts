@@ -1,10 +1,12 @@
 /** Ray, through its Jobs API. A job's output is the only way back from it, so the relay writes there. */
+
 import { stat } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import { quote } from 'shlex';
 import { Failure } from '../../../platform/failure.ts';
 import { newId } from '../../../platform/ids.ts';
 import { TaskWorker } from '../../../platform/task-worker.ts';
+import { formatBytes } from '../../../text/phrases.ts';
 import { opening } from '../../../text/printable.ts';
 import { checkUntimedFlavor, parseFlavor } from '../../flavor.ts';
 import type { Job } from '../../job.ts';
@@ -12,7 +14,6 @@ import { linesOf } from '../../remote/frames.ts';
 import { mirrorFrom, relayScript } from '../../remote/mirror.ts';
 import { textOf, unreachable } from '../../remote/program.ts';
 import { exportsOf, inRunDirectory, writeOnce } from '../../remote/staging.ts';
-import { formatBytes } from '../../sizes.ts';
 import { snapshotArchive } from '../../snapshot.ts';
 import type { Backend } from '../backend.ts';
 import { hasEnded, RAY_ADDRESS, RayApi, type RayJob } from './api.ts';
@@ -22,6 +23,8 @@ const LIMIT_BYTES = 100 * 2 ** 20;
 const ZIP_OVERHEAD = 1024;
 const PACE = { tick: 0.3, settles: false };
 const ERRAND_START_MS = 90_000;
+/** The ids and addresses that Ray lists before it says why an actor died. */
+const ACTOR_PARTICULARS = /The actor died unexpectedly.*(\n\t.*)+\n(.*Worker exit detail: )?/;
 
 const packer = new TaskWorker<PackageTasks>('ray-package');
 
@@ -112,8 +115,10 @@ async function salvage(job: Job): Promise<void> {
 function causeOf(found?: RayJob): string | undefined {
   if (!found) return 'Ray no longer knows the job, as after a restart of its head';
   if (found.status === 'STOPPED') return 'it was stopped in Ray, outside orx';
-  const said = opening(found.message?.split(/, last available logs/)[0] ?? '', 200);
-  return found.status === 'FAILED' ? `${/memory/i.test(said) ? 'out of memory: ' : ''}Ray: ${said}` : undefined;
+  if (found.status !== 'FAILED') return undefined;
+  const said = opening(found.message?.split(', last available logs')[0]?.replace(ACTOR_PARTICULARS, '') ?? '', 320);
+  // For a plain crash Ray lists memory among its guesses, so only its monitor's own words count.
+  return `${said.includes('low on memory') ? 'out of memory: ' : ''}Ray: ${said}`;
 }
 
 export const ray: Backend = {

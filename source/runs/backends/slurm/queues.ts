@@ -5,7 +5,7 @@ import type { Job } from '../../job.ts';
 import { keyOf, runScript, type Shell } from '../../remote/shell.ts';
 import { ENDINGS, parseQueue, type QueueEntry, queueCommand, SLURM_PRELUDE } from './commands.ts';
 
-export const USUAL_POLL_SECONDS = 30;
+const USUAL_POLL_SECONDS = 30;
 
 /** A job passes through these on its way back into the queue, so they count only when seen twice. */
 const DOUBTFUL = ['FORGOTTEN', 'PREEMPTED', 'NODE_FAIL'];
