@@ -1,7 +1,7 @@
 // Draws an emulated terminal's screen as an SVG picture, cell by cell.
 const [CELL_WIDTH, CELL_HEIGHT, MARGIN] = [8.4, 17, 12];
 
-export const themes = {
+const themes = {
   dark: {
     background: '#14161b',
     foreground: '#d8dce3',

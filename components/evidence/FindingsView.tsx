@@ -4,6 +4,7 @@ import { Box, Text } from 'ink';
 import { type ReactElement, useMemo } from 'react';
 import wrapAnsi from 'wrap-ansi';
 import { type Finding, formatFinding, rankOf, summaryOf } from '../../source/evidence/finding.ts';
+import { short } from '../../source/text/phrases.ts';
 import { oneLine, printable } from '../../source/text/printable.ts';
 import { type Host, useHost, useTitle, type ViewProps } from '../hooks/host.ts';
 import { useCommand } from '../hooks/use-command.ts';
@@ -34,7 +35,7 @@ function openSource(host: Host, { source, excerpt = '' }: Finding): void {
       source.id,
       ...(source.line ? ['--numbers', '--lines', `${source.line}:${source.line + LINES_SHOWN}`] : []),
     ]);
-  else if (source) host.open('text', { title: `${source.path} at ${source.commit.slice(0, 8)}`, text: excerpt });
+  else if (source) host.open('text', { title: `${source.path} at ${short(source.commit)}`, text: excerpt });
 }
 
 function rowOf(finding: Finding, isSelected: boolean, width: number): string {

@@ -3,7 +3,7 @@ import { type ReactElement, useMemo, useState } from 'react';
 import type { LogExcerpt } from '../../source/commands/experiments/logs.ts';
 import type { RunCurves } from '../../source/experiments/curves.ts';
 import type { RunSummary } from '../../source/runs/describe.ts';
-import { formatDuration } from '../../source/text/phrases.ts';
+import { formatDuration, short } from '../../source/text/phrases.ts';
 import { oneLine } from '../../source/text/printable.ts';
 import { useHost, useTitle, type ViewProps } from '../hooks/host.ts';
 import { useCommand } from '../hooks/use-command.ts';
@@ -24,7 +24,7 @@ function summaryOf(run: RunSummary, log: LogExcerpt | undefined): string {
     run.status + time,
     run.reason,
     isPart && 'part of the log',
-    run.commit.slice(0, 8),
+    short(run.commit),
     run.backend,
     run.device,
   ];

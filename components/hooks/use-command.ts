@@ -1,10 +1,9 @@
 import { useContext, useEffect, useState } from 'react';
 import { messageOf } from '../../source/platform/failure.ts';
 import { useHost, VisibleContext } from './host.ts';
+import { paced } from './paced.ts';
 
 export type CommandState<Data> = { data?: Data; error?: string; notes: string[]; isLoading: boolean };
-
-const LEAST_PAUSE_MS = 50;
 
 /** A command's data, fetched again whenever one of the store's `topics` changes. While new arguments load, the old data stays. */
 export function useCommand<Data>(argv: string[] | undefined, topics: string[] = []): CommandState<Data> {
@@ -17,18 +16,15 @@ export function useCommand<Data>(argv: string[] | undefined, topics: string[] = 
     const { argv, topics }: { argv?: string[]; topics: string[] } = JSON.parse(request);
     if (!argv || isPaused) return;
     const stopped = new AbortController();
-    let [isBusy, isStale, shown] = [false, false, ''];
+    let shown = '';
     const show = (next: CommandState<Data>): void => {
       const key = JSON.stringify(next);
       if (key !== shown && !stopped.signal.aborted)
         setState((old) => ({ data: next.error ? undefined : old.data, ...next }));
       shown = key;
     };
-    const load = async (): Promise<void> => {
-      isStale = isBusy;
-      if (isBusy || stopped.signal.aborted) return;
-      isBusy = true;
-      const started = performance.now();
+    const load = paced(async () => {
+      if (stopped.signal.aborted) return;
       const notes: string[] = [];
       try {
         const onPartial = (data: unknown): void => show({ data: data as Data, notes: [...notes], isLoading: true });
@@ -41,18 +37,10 @@ export function useCommand<Data>(argv: string[] | undefined, topics: string[] = 
       } catch (error) {
         show({ error: messageOf(error), notes, isLoading: false });
       }
-      // The pause grows with the cost, so that a busy view leaves most of the time to keystrokes.
-      setTimeout(
-        () => {
-          isBusy = false;
-          if (isStale) void load();
-        },
-        Math.max(LEAST_PAUSE_MS, 4 * (performance.now() - started)),
-      );
-    };
-    void load();
+    });
+    load();
     const unsubscribe = host.onChanged(
-      (changed) => topics.some((topic) => changed.includes(topic) || changed.includes('*')) && void load(),
+      (changed) => topics.some((topic) => changed.includes(topic) || changed.includes('*')) && load(),
     );
     return () => {
       stopped.abort();

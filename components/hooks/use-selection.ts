@@ -1,7 +1,8 @@
 import { useRef, useState } from 'react';
 import { useKeys } from './use-keys.ts';
 
-export type Selection = { index: number; top: number; select(index: number, atTop?: boolean): void };
+/** With `rowsAbove`, the list scrolls so that this many stand above the selected one. */
+export type Selection = { index: number; top: number; select(index: number, rowsAbove?: number): void };
 
 /** The first row to show so that `index` is in view, moving as little as possible from `top`. */
 export const scrolledTo = (index: number, top: number, count: number, height: number): number =>
@@ -27,8 +28,8 @@ export function useSelection(count: number, height: number, initial = 0): Select
     { keys: ['g', 'home'], run: () => setWanted(0) },
     { keys: ['G', 'end'], run: () => setWanted(Number.POSITIVE_INFINITY) },
   ]);
-  const select = (row: number, atTop = false): void => {
-    if (atTop) top.current = row;
+  const select = (row: number, rowsAbove?: number): void => {
+    if (rowsAbove !== undefined) top.current = row - rowsAbove;
     setWanted(row);
   };
   return { index, top: top.current, select };

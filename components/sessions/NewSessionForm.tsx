@@ -18,13 +18,13 @@ const HELP: Record<string, string> = {
   Permissions: "The agent's own permission mode.",
   Runs: 'How many experiments it may run without asking. Runs execute outside its sandbox.',
   'Start with': 'A starting point tells the agent which skill to follow.',
-  Prompt: 'You can also type to the agent once it has started.',
+  Prompt: '↑ changes the choices above. You can also type to the agent once it has started.',
 };
 
 function Form({ harnesses }: { harnesses: HarnessSummary[] }): ReactElement {
   const host = useHost();
   const [chosen, setChosen] = useState<Record<string, number>>({});
-  const [row, setRow] = useState(0);
+  const [row, setRow] = useState<number>();
   const [text, setText] = useState('');
   const [progress, setProgress] = useState<{ isStarting?: boolean; error?: string }>({});
   const harness = harnesses[chosen.Agent ?? 0];
@@ -36,7 +36,9 @@ function Form({ harnesses }: { harnesses: HarnessSummary[] }): ReactElement {
       : {}),
   };
   const names = Object.keys(choices);
-  const current = names[row] ?? 'Agent';
+  // It starts at the prompt, so that the usual session is a sentence and Enter.
+  const index = row ?? Math.max(0, names.indexOf('Prompt'));
+  const current = names[index] ?? 'Agent';
   const choiceFor = (name: string): string | undefined => choices[name]?.[chosen[name] ?? 0];
   const point = startingPoints[chosen['Start with'] ?? 0];
 
@@ -74,9 +76,9 @@ function Form({ harnesses }: { harnesses: HarnessSummary[] }): ReactElement {
       shownAs: '↑/↓',
       label: 'field',
       whileTyping: true,
-      run: () => setRow((row + 1) % names.length),
+      run: () => setRow((index + 1) % names.length),
     },
-    { keys: ['up', 'shift+tab'], whileTyping: true, run: () => setRow((row + names.length - 1) % names.length) },
+    { keys: ['up', 'shift+tab'], whileTyping: true, run: () => setRow((index + names.length - 1) % names.length) },
   ]);
 
   const field = (name: string): ReactElement => {

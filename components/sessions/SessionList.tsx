@@ -37,7 +37,6 @@ export function SessionList({ sessions, selectedId, isChoosing, width, height }:
       : 'Sessions';
   return (
     <Panel title={title} width={width} height={height} isFocused={isChoosing}>
-      {sessions.length === 0 && <Text dimColor> None yet.</Text>}
       {shown.map((session, row) => {
         const index = top.current + row;
         const { glyph, color } = lookOf(session);

@@ -25,12 +25,14 @@ export function lookOf(session: SessionSummary): Look {
   return LOOKS[session.state];
 }
 
-/** The title gives way first, so that the state is always in sight. */
+const LEAST_TITLE = 10;
+
+/** The title and the harness give way, so that the state is always in sight. */
 export function paneTitleOf(session: SessionSummary, number: number, width: number): string {
   const queued = session.queued > 0 && session.state !== 'starting' && `${session.queued} queued`;
   const harness = session.harness === 'demo' ? 'scripted' : session.harness;
-  const rest = [session.title !== harness && harness, lookOf(session).status, queued, ...session.marks]
-    .filter(Boolean)
-    .join(' · ');
-  return `${truncate(`${number} ${oneLine(session.title)}`, Math.max(10, width - rest.length - 7))} · ${rest}`;
+  const standing = [lookOf(session).status, queued, ...session.marks].filter(Boolean).join(' · ');
+  const hasRoom = width - 7 - LEAST_TITLE >= `${harness} · ${standing}`.length;
+  const rest = session.title !== harness && hasRoom ? `${harness} · ${standing}` : standing;
+  return `${truncate(`${number} ${oneLine(session.title)}`, Math.max(LEAST_TITLE, width - rest.length - 7))} · ${rest}`;
 }

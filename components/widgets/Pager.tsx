@@ -73,7 +73,7 @@ export function Pager({
     setAnchor(undefined);
     select(
       rows.findIndex((row) => row.line >= Math.min(jump.line, lines.length - 1)),
-      true,
+      0,
     );
   }
   const isSelecting = anchor !== undefined;
@@ -83,7 +83,10 @@ export function Pager({
   const find = (step: number, from: number): void => {
     for (let count = 0; count < lines.length; count++) {
       const line = (from + step * count + 2 * lines.length) % lines.length;
-      if (lines[line]?.toLowerCase().includes(needle)) return select(rows.findIndex((row) => row.line === line));
+      if (!lines[line]?.toLowerCase().includes(needle)) continue;
+      const holding = rows.findIndex((row) => row.line === line && row.text.toLowerCase().includes(needle));
+      const found = holding >= 0 ? holding : rows.findIndex((row) => row.line === line);
+      return select(found, Math.floor(height / 3));
     }
     host.toast(`Not found: ${search.text}`);
   };

@@ -30,7 +30,13 @@ export function bottomLineOf(workbench: Workbench): Omit<FooterProps, 'width'> {
   const status = statusOf(workbench);
   const scope = mode.name === 'queue' ? workbench.sidebarScope : topViewOf(layout.focused)?.scope;
   if (scope?.typist) return { hints: viewHints(scope), lastHints: [] };
-  const calls: Hint[] = sessions.some(needsPerson) ? [[`${leader} a`, 'needs you']] : [];
+  const inView = scope ? undefined : sessions.find(({ id }) => id === layout.focused.sessionId);
+  const calls: Hint[] = [];
+  if (sessions.some((session) => (session === inView ? session.approvals.length > 0 : needsPerson(session))))
+    calls.push([`${leader} a`, 'needs you']);
+  // An agent's dialog may not fit a small pane.
+  else if (inView?.state === 'needs-you' && !layout.isZoomed) calls.push([`${leader} z`, 'zoom']);
+  if (inView?.marks.length) calls.push([`${leader} v`, 'see faults']);
   const menu: Hint = [leader, 'menu'];
   if (!scope) {
     const then: Hint[] = [

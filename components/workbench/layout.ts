@@ -42,6 +42,7 @@ export class Layout {
 
   constructor(
     private readonly size: () => Size,
+    private readonly hasSessions: () => boolean,
     saved?: SavedLayout,
   ) {
     this.tree = saved ? restoreTree(saved.tree) : newPane();
@@ -60,14 +61,17 @@ export class Layout {
   get placement(): Placement {
     const { columns, rows } = this.size();
     const isSideBySide = placePanes(this.tree, { x: 0, y: 0, width: columns, height: rows }).some(([, { x }]) => x > 0);
+    const isEmpty = !this.hasSessions() && !this.panes.some(({ sessionId }) => sessionId);
     const sidebarWidth =
-      this.isZoomed || columns < (isSideBySide ? 110 : 70) ? 0 : Math.min(32, Math.max(24, Math.round(columns / 5)));
+      this.isZoomed || isEmpty || columns < (isSideBySide ? 110 : 70)
+        ? 0
+        : Math.min(32, Math.max(24, Math.round(columns / 5)));
     const area = { x: sidebarWidth, y: 1, width: columns - sidebarWidth, height: rows - 2 };
     const all = placePanes(this.tree, area);
     // A form or a page of output borrows the whole area rather than be cut off. No session is resized by that.
-    const top = this.focused.views.at(-1);
+    const isCovered = this.focused.views.some(({ target }) => !staysOpen(target));
     const least = (pane: Pane): typeof LEAST_PANE =>
-      pane === this.focused && top && !staysOpen(top.target) ? LEAST_FOR_FORMS : LEAST_PANE;
+      pane === this.focused && isCovered ? LEAST_FOR_FORMS : LEAST_PANE;
     const fits = all.every(([pane, { width, height }]) => width >= least(pane).width && height >= least(pane).height);
     return {
       sidebar: sidebarWidth > 0 ? { ...area, x: 0, width: sidebarWidth } : undefined,

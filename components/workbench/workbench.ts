@@ -1,8 +1,10 @@
 /** The TUI's state, and the host that its views talk to. `screen.tsx` draws it. */
+
 import { setTimeout as delay } from 'node:timers/promises';
 import type { SessionSummary } from '../../source/sessions/describe.ts';
 import type { TuiTarget, ViewTarget } from '../../source/supervisor/protocol.ts';
 import type { Host, QueryOptions } from '../hooks/host.ts';
+import { paced } from '../hooks/paced.ts';
 import { KeyScope } from '../hooks/use-keys.ts';
 import { type Job, runJob } from './jobs.ts';
 import { Layout, type SavedLayout, type Size } from './layout.ts';
@@ -43,7 +45,8 @@ export class Workbench implements Host {
   private readonly listeners = new Set<(topics: string[]) => void>();
   private readonly focusOrder: string[] = [];
   private messageTimer?: NodeJS.Timeout;
-  private sessionsRequest = 0;
+  /** Counts the changes after which a list that is on its way would lack a session in view. */
+  private outdatedLists = 0;
 
   constructor(private readonly surroundings: Surroundings) {}
 
@@ -67,7 +70,9 @@ export class Workbench implements Host {
   readonly showSession = (sessionId: string): void => {
     this.layout.showSession(sessionId);
     this.setMode({ name: 'pane' });
-    if (!this.sessions.some(({ id }) => id === sessionId)) void this.loadSessions();
+    if (this.sessions.some(({ id }) => id === sessionId)) return;
+    this.outdatedLists++;
+    this.loadSessions();
   };
 
   readonly toast = (text: string, isError = false): void => {
@@ -125,8 +130,9 @@ export class Workbench implements Host {
   switchTo(target: TuiTarget): void {
     const saved: { layout?: SavedLayout; history?: string[] } = JSON.parse(target.saved ?? '{}');
     this.target = target;
+    this.outdatedLists++;
     this.history = saved.history ?? [];
-    this.layout = new Layout(this.size, saved.layout);
+    this.layout = new Layout(this.size, () => this.sessions.length > 0, saved.layout);
     this.setSessions(target.sessions);
     const isBlank = this.layout.panes.every(({ sessionId, views }) => !sessionId && views.length === 0);
     const first = target.sessionId ?? (isBlank ? this.sessions.findLast(({ parentId }) => !parentId)?.id : undefined);
@@ -164,7 +170,7 @@ export class Workbench implements Host {
 
   announce(topics: string[]): void {
     const has = (...names: string[]): boolean => ['*', ...names].some((name) => topics.includes(name));
-    if (has('sessions', 'messages', 'runs', 'wakes', 'spawns')) void this.loadSessions();
+    if (has('sessions', 'messages', 'runs', 'wakes', 'spawns')) this.loadSessions();
     if (has('settings')) void this.loadLeader();
     for (const listener of [...this.listeners]) listener(topics);
   }
@@ -174,11 +180,11 @@ export class Workbench implements Host {
     this.changed();
   }
 
-  private async loadSessions(): Promise<void> {
-    const request = ++this.sessionsRequest;
+  private readonly loadSessions = paced(async () => {
+    const { outdatedLists } = this;
     const all = await this.query<SessionSummary[]>(['session', 'list']).catch(() => undefined);
-    if (all && request === this.sessionsRequest) this.setSessions(all);
-  }
+    if (all && outdatedLists === this.outdatedLists) this.setSessions(all);
+  });
 
   private setSessions(all: SessionSummary[]): void {
     const sessions = all.filter(({ state }) => state !== 'archived');

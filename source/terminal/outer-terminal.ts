@@ -1,4 +1,5 @@
 /** The person's real terminal: taken over for the TUI, and restored on every exit. */
+import { execFile } from 'node:child_process';
 import { writeSync } from 'node:fs';
 import { shrinkWhenQuiet } from '../platform/idle-memory.ts';
 import type { PaneModes } from '../supervisor/protocol.ts';
@@ -64,8 +65,12 @@ export class OuterTerminal {
     this.settings = wanted;
   }
 
-  /** OSC 52 reaches the clipboard over ssh too. */
+  /** OSC 52 reaches the clipboard over ssh too. By default tmux ignores it from a program, but passes on its own buffer. */
   copy(base64: string): void {
+    if (process.env.TMUX)
+      execFile('tmux', ['load-buffer', '-w', '-'], () => {})
+        .stdin?.on('error', () => {})
+        .end(base64, 'base64');
     this.write(`\x1b]52;c;${base64}\x07`);
   }
 

@@ -32,8 +32,8 @@ test('the form offers only installed agents, and passes on what was chosen', asy
     { name: 'claude', label: 'Claude Code', installed: true, takesMessages: true, permissionModes: ['manual', 'plan'] },
   ];
   const view = renderView(<NewSessionForm />, ([command]) => (command === 'harness' ? harnesses : { id: 'new' }));
-  await view.shows('‹ Claude Code ›');
-  await view.press('right', 'down', 'right', 'down', 'left', 'down', 'right', 'enter');
+  await view.shows('› Prompt');
+  await view.press('down', 'right', 'down', 'right', 'down', 'left', 'down', 'right', 'enter');
   await view.type('sparse attention');
   await view.press('enter');
   expect(view.host.query).toHaveBeenLastCalledWith(
@@ -66,7 +66,7 @@ test('the pager searches, and copies a range without its wrapping', async () => 
   await view.press('/');
   await view.type('NEEDLE');
   await view.press('enter');
-  await view.shows('▌a needle');
+  await view.shows(/▌a needle.*\n▌.*pane/);
   await view.press('v', 'G', 'y');
   expect(view.host.copy).toHaveBeenCalledWith('a needle that is wider than the pane\nlast');
 });

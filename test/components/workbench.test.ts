@@ -1,11 +1,14 @@
 // The built TUI, through a real pty.
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { LEADER, openTui } from '../support/terminal.ts';
-import { createWorld } from '../support/world.ts';
+import { LEADER, openTui, Terminal } from '../support/terminal.ts';
+import { createWorld, orxProgram } from '../support/world.ts';
 
 test('with no agent the first screen says how to install one, and offers a shell and the demo', async () => {
   const tui = await openTui(createWorld(), [], { columns: 80, rows: 24, env: { NO_COLOR: '1', CI: 'true' } });
   await tui.shows(/No coding agent is installed.*npm install -g.*open a shell.*watch the demo/s);
+  expect(tui.text).not.toContain('Sessions');
   expect(tui.raw).not.toMatch(/\x1b\[[34]\dm/);
   tui.type('t');
   await tui.shows('┃$');
@@ -19,8 +22,8 @@ test('the form starts a session with its allowance and prompt', async () => {
   const tui = await openTui(world);
   await tui.shows('Agents found: scripted');
   tui.type('n');
-  await tui.shows('‹ scripted ›');
-  tui.type('\t\x1b[C\x1b[C\t\tfind the 最佳 rate\r');
+  await tui.shows(/Agent +scripted.*› Prompt/s);
+  tui.type('find the 最佳 rate\x1b[A\x1b[A\x1b[C\x1b[C\r');
   await tui.shows('heard: find the 最佳 rate');
   expect(await world.json(['session', 'list'])).toMatchObject([{ title: 'find the 最佳 rate', allowance: 5 }]);
 });
@@ -150,4 +153,17 @@ test('a client that stops reading holds up nobody else, and catches up', async (
   await lively.shows('the-2nd');
   stalled.pty.kill('SIGCONT');
   await stalled.shows('the-2nd');
+});
+
+const lacksTmux = Boolean(spawnSync('tmux', ['-V']).error);
+
+test.skipIf(lacksTmux)("under tmux, where it is installed, a copy reaches tmux's buffer with no setting", async () => {
+  const world = createWorld();
+  const tmux = ['-u', '-S', join(world.home, 'tmux'), '-f', '/dev/null'];
+  const ask = (...args: string[]) => spawnSync('tmux', [...tmux, ...args], { env: world.env, encoding: 'utf8' }).stdout;
+  const tui = new Terminal(world, ['tmux', ...tmux, 'new-session', process.execPath, orxProgram]);
+  world.cleanups.push(() => ask('kill-server'));
+  await tui.shows('open a shell');
+  tui.type('?y');
+  await expect.poll(() => ask('show-buffer')).toMatch(/^In a session every key goes to the agent/);
 });
