@@ -1,9 +1,10 @@
 /** The entry: forwards a command to the supervisor, or opens the TUI. It loads as little as it can. */
+
 import type * as Tui from './components/workbench/tui.tsx';
-import { needsNoSupervisor, startsNoSupervisor } from './source/commands/routing.ts';
+import { asksForVersion, needsNoSupervisor, startsNoSupervisor } from './source/commands/routing.ts';
 import type * as Standalone from './source/commands/standalone.ts';
 import { exitCodeOf, explain } from './source/platform/failure.ts';
-import { bundledFile } from './source/platform/installation.ts';
+import { bundledFile, version } from './source/platform/installation.ts';
 import { openPaths } from './source/platform/paths.ts';
 import { forward, writeAll } from './source/supervisor/client.ts';
 import { connect, tryConnect } from './source/supervisor/connect.ts';
@@ -14,6 +15,10 @@ const load = async <Module,>(name: string): Promise<Module> =>
 async function main(argv: string[]): Promise<number> {
   const { env } = process;
   const runHere = async (): Promise<number> => (await load<typeof Standalone>('standalone.mjs')).runStandalone(argv);
+  if (asksForVersion(argv)) {
+    writeAll(1, `${version}\n`);
+    return 0;
+  }
   if (needsNoSupervisor(argv)) return runHere();
 
   const stream =

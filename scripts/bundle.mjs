@@ -48,8 +48,9 @@ async function bundle(outdir, packageRoot) {
     platform: 'node',
     target: 'node20',
     jsx: 'automatic',
-    minify: true,
-    keepNames: true,
+    // Names stay, for the stack traces in supervisor.log.
+    minifyWhitespace: true,
+    minifySyntax: true,
     outdir,
     logLevel: 'warning',
   };
@@ -82,7 +83,7 @@ async function bundle(outdir, packageRoot) {
     entryPoints: ['cli.tsx'],
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
-    keepNames: false,
+    minify: true,
     define: { ...define, ORX_BUNDLE_DIRECTORY: '__dirname' },
   });
 }

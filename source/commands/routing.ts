@@ -10,7 +10,6 @@ export const asksForHelp = (argv: string[]): boolean =>
 export const asksForVersion = ([first]: string[]): boolean =>
   first === '--version' || first === '-v' || first === 'version';
 
-export const needsNoSupervisor = (argv: string[]): boolean =>
-  STANDALONE.includes(argv[0] ?? '') || asksForHelp(argv) || asksForVersion(argv);
+export const needsNoSupervisor = (argv: string[]): boolean => STANDALONE.includes(argv[0] ?? '') || asksForHelp(argv);
 
 export const startsNoSupervisor = (argv: string[]): boolean => NEVER_STARTING.includes(argv[0] ?? '');

@@ -1,12 +1,11 @@
 /** Runs, in the client's own process, the commands that need no supervisor. */
 import { exitCodeOf, explain } from '../platform/failure.ts';
-import { version } from '../platform/installation.ts';
 import { workingFolder, writeAll } from '../supervisor/client.ts';
 import { printable } from '../text/printable.ts';
 import type { LocalCall } from './command.ts';
 import { parseInvocation, withCommandName } from './parse.ts';
 import { present } from './present.ts';
-import { asksForHelp, asksForVersion } from './routing.ts';
+import { asksForHelp } from './routing.ts';
 import { commands } from './table.ts';
 
 function helpArgv(argv: string[]): string[] {
@@ -16,10 +15,6 @@ function helpArgv(argv: string[]): string[] {
 }
 
 export async function runStandalone(argv: string[]): Promise<number> {
-  if (asksForVersion(argv)) {
-    writeAll(1, `${version}\n`);
-    return 0;
-  }
   try {
     const { command, args, flags } = parseInvocation(commands, asksForHelp(argv) ? helpArgv(argv) : argv);
     const call: LocalCall = {
@@ -32,7 +27,7 @@ export async function runStandalone(argv: string[]): Promise<number> {
       note: (text) => writeAll(2, `${printable(text)}\n`),
     };
     const data = await command.runLocally?.(call);
-    writeAll(1, present(command, data, call));
+    for await (const text of present(command, data, call)) writeAll(1, text);
     return command.exitCode?.(data) ?? 0;
   } catch (error) {
     writeAll(2, `orx: ${printable(explain(error))}\n`);

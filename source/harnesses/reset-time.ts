@@ -1,7 +1,8 @@
+import { MONTHS } from '../text/phrases.ts';
+
 /** Reads when a rate limit lifts from an agent's own error text: "resets 3pm (Europe/Paris)", "try again in 2 minutes". */
 const DAY_MS = 86_400_000;
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS };
-const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 
 const AMOUNT = /(\d{1,9}(?:\.\d+)?) ?(ms|(?:s|sec|second|m|min|minute|h|hr|hour|d|day)s?)(?![a-z])/gi;
 const WAIT = new RegExp(`(?:again|resets?|retry) (?:in|after) (?:${AMOUNT.source},? ?(?:and )?)+`, 'i');

@@ -3,6 +3,7 @@
 import { execSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 
 const text = { type: 'string' };
@@ -69,6 +70,12 @@ function interact() {
     log({ prompt: wordsOf(prompt), context });
     hook('beforeSubmitPrompt', { prompt });
     if (prompt.includes('launch')) execSync('orx exp run base', { stdio: 'ignore' });
+    if (prompt.includes('slowly'))
+      for (let frame = 0; !existsSync(`${process.env.HOME}/gate`); frame++) {
+        said = `Pondering ${frame}`;
+        draw();
+        await delay(100);
+      }
     if (prompt.includes('ask me')) await ask('Run this command? Waiting for approval...');
     said = `Echo: ${wordsOf(prompt).slice(0, 20)}`;
     draw();

@@ -109,3 +109,16 @@ test('a plain folder gets its instructions through a hook, and is left as it was
   expect(log()[0].context).toContain("You work directly in the project's folder");
   expect(readdirSync(world.project)).toEqual([]);
 });
+
+test('a spinner with new wording above an empty input box is not read as idle', async () => {
+  const { world, log, addExperiment } = withStandIn({ 'a.txt': 'a' });
+  await addExperiment('true');
+  const { id } = await world.json(['session', 'new', ...CURSOR, 'launch slowly']);
+  // By frame 100 it has spun for longer than a still screen takes to count as resting.
+  await expect
+    .poll(async () => (await world.ok(['session', 'screen', id])).stdout, { interval: 500 })
+    .toMatch(/Pondering \d{3}\s+→ Add a follow-up/);
+  expect(await world.session(id)).toMatchObject({ state: 'working', queued: 1 });
+  world.gate().open();
+  await expect.poll(() => log().map(({ prompt }) => prompt)).toEqual(['launch slowly', expect.stringMatching(/^Run /)]);
+});

@@ -69,10 +69,7 @@ export const harnessAdd = defineCommand({
       );
     // Sessions start in their own worktrees, where a relative path would mean something else.
     const argv = [typed.includes('/') ? path : typed, ...rest];
-    db.transaction(() => {
-      storedHarnesses.remove(db, name);
-      storedHarnesses.insert(db, { id: name, argv });
-    });
+    storedHarnesses.put(db, { id: name, argv });
     return { name, argv };
   },
   text: ({ name }) => `Added. Start it with \`orx session new --harness ${name}\`.`,

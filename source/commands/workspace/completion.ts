@@ -45,8 +45,13 @@ function storedValues(
   if (kind === 'session') return sessionsOf(db, project().id).map(({ id, title }) => ({ word: id, note: title }));
   if (kind === 'experiment')
     return experimentsOf(db, project().id).map(({ slug, title }) => ({ word: slug, note: title }));
-  if (kind === 'run')
-    return recentRuns(db, project().id, 200).map(({ id, slug, status }) => ({ word: id, note: `${slug} ${status}` }));
+  if (kind === 'run') {
+    const recent = recentRuns(db, project().id, 200);
+    return [
+      ...[...new Set(recent.map(({ slug }) => slug))].map((word) => ({ word, note: 'its latest run' })),
+      ...recent.map(({ id, slug, status }) => ({ word: id, note: `${slug} ${status}` })),
+    ];
+  }
   if (kind === 'project') return allProjects(db).map(({ id, name }) => ({ word: id, note: name }));
   if (kind === 'harness') return allHarnesses(db).map(({ name, label }) => ({ word: name, note: label }));
   return Object.entries(settings).map(([word, { help }]) => ({ word, note: help }));
@@ -85,7 +90,9 @@ function candidatesFor(commands: Command[], before: string[], typed: string, loo
 }
 
 export function complete(groups: () => CommandGroup[]): Command {
-  const matching = (words: string[], lookup: Lookup): Candidate[] => {
+  const matching = (given: string[], lookup: Lookup): Candidate[] => {
+    // bash hands over `--goal=m` as three words, and `--goal=` as two.
+    const words = given.flatMap((word, index) => (word !== '=' ? [word] : index === given.length - 1 ? [''] : []));
     const typed = words.at(-1) ?? '';
     const all = candidatesFor(
       groups().flatMap(({ commands }) => commands),
@@ -111,7 +118,7 @@ export const completion = defineCommand({
   name: 'completion',
   summary: 'Print the completion script for a shell',
   details:
-    'Add `source <(orx completion bash)` to ~/.bashrc, the same with `zsh` to ~/.zshrc, or `orx completion fish | source` to config.fish.',
+    'Save it where the shell looks for one: `orx completion bash > ~/.local/share/bash-completion/completions/orx`, or with `fish` as ~/.config/fish/completions/orx.fish. For zsh, save it as a file and source that from ~/.zshrc, after `compinit`.',
   args: { shell: { value: 'SHELL', choices: ['bash', 'zsh', 'fish'] } },
   runLocally: ({ args }) => SCRIPTS[args.shell],
   text: (script) => script,

@@ -8,7 +8,7 @@ import { orxShim } from '../../sessions/agent-environment.ts';
 import type { Launch } from '../harness.ts';
 import { SHELL_TIMEOUT_MS } from '../program.ts';
 
-export const HOOK_EVENT = 'claude';
+const HOOK_EVENT = 'claude';
 export const WAKE_EVENT = 'claude-wake';
 
 export function transcriptFile(conversationId: string | null, env: Environment): string | undefined {
