@@ -1,7 +1,7 @@
 import type { Db } from './database.ts';
+import { KeptTable } from './kept-table.ts';
 import type { StoredValue } from './results.ts';
 import type { RunStatus } from './runs.ts';
-import { Table } from './table.ts';
 
 /** The answers that one run command gave at a node's frozen commit. The other fields are the latest answer's. */
 export type Measurement = {
@@ -47,13 +47,21 @@ export type Experiment = {
   createdAt: number;
 };
 
-export const experiments = new Table<Experiment>('experiments', {
+export const experiments = new KeptTable<Experiment>('experiments', {
   booleans: ['frozen'],
   json: ['protectedChanges', 'tally'],
 });
 
 export const experimentsOf = (db: Db, projectId: string): Experiment[] =>
-  experiments.select(db, 'WHERE projectId = ? ORDER BY rowid', projectId);
+  experiments.withIds(db, db.ids('SELECT id FROM experiments WHERE projectId = ? ORDER BY rowid', projectId));
+
+/** The node and its ancestors, the root first. */
+export function lineageOf(db: Db, id: string): Experiment[] {
+  const line = [experiments.require(db, id)];
+  for (let parentId = line[0]?.parentId; parentId; parentId = line.at(-1)?.parentId)
+    line.push(experiments.require(db, parentId));
+  return line.reverse();
+}
 
 export const experimentWithSlug = (db: Db, projectId: string, slug: string): Experiment | undefined =>
   experiments.select(db, 'WHERE projectId = ? AND slug = ?', projectId, slug)[0];
@@ -71,9 +79,5 @@ export const hasFrozen = (db: Db, projectId: string, among: 'all' | 'children'):
     projectId,
   ) !== undefined;
 
-export const slugsOf = (db: Db, projectId: string): Map<string, string> =>
-  new Map(
-    db
-      .all<{ id: string; slug: string }>('SELECT id, slug FROM experiments WHERE projectId = ?', projectId)
-      .map(({ id, slug }) => [id, slug]),
-  );
+export const slugsOf = (db: Db, projectId: string): string[] =>
+  db.ids('SELECT slug FROM experiments WHERE projectId = ?', projectId);

@@ -1,5 +1,4 @@
 import type { Db } from './database.ts';
-import { type Run, runs } from './runs.ts';
 import { Table } from './table.ts';
 
 /** Neither JSON nor SQLite holds a NaN. */
@@ -22,11 +21,6 @@ export type Result = {
 
 export const results = new Table<Result>('results', { booleans: ['isAnswer'], json: ['value'] });
 
-export function saveResult(db: Db, result: Result): void {
-  if (results.get(db, result.id)) results.update(db, result.id, result);
-  else results.insert(db, result);
-}
-
 /** The ids of those that were read for another metric than the project's, by node and oldest first. */
 export const staleRunsOf = (db: Db, projectId: string, metric: string | null): [nodeId: string, runIds: string[]][] =>
   db
@@ -37,17 +31,3 @@ export const staleRunsOf = (db: Db, projectId: string, metric: string | null): [
       metric,
     )
     .map(({ experimentId, ids }) => [experimentId, JSON.parse(ids)]);
-
-/** Newest first. A limit of -1 is none. */
-export const newestRuns = (db: Db, projectId: string, limit: number): Run[] =>
-  runs.select(db, 'WHERE projectId = ? ORDER BY rowid DESC LIMIT ?', projectId, limit);
-
-export const countRuns = (db: Db, projectId: string): number =>
-  db.get<{ count: number }>('SELECT count(*) AS count FROM runs WHERE projectId = ?', projectId)?.count ?? 0;
-
-export const resultsOf = (db: Db, some: Run[]): Map<string, Result> =>
-  new Map(
-    results
-      .select(db, 'WHERE id IN (SELECT value FROM json_each(?))', JSON.stringify(some.map(({ id }) => id)))
-      .map((result) => [result.id, result]),
-  );

@@ -13,11 +13,6 @@ export type Review = {
 
 export const reviews = new Table<Review>('reviews', { json: ['findings'] });
 
-export function saveReview(db: Db, review: Review): void {
-  reviews.remove(db, review.id);
-  reviews.insert(db, review);
-}
-
 /** Without reading the findings, since every session list asks. */
 export const faultCountOf = (db: Db, sessionId: string): number =>
   db.get<Pick<Review, 'faults'>>('SELECT faults FROM reviews WHERE id = ?', sessionId)?.faults ?? 0;
@@ -26,11 +21,6 @@ export const faultCountOf = (db: Db, sessionId: string): number =>
 export type Report = { id: string; sessionId: string; changedAt: number };
 
 export const reports = new Table<Report>('reports');
-
-export function saveReport(db: Db, report: Report): void {
-  reports.remove(db, report.id);
-  reports.insert(db, report);
-}
 
 /** `endedAt` is null while the turn is open. */
 export type TurnSpan = { sessionId: string; turn: number; startedAt: number; endedAt: number | null };

@@ -50,8 +50,16 @@ export const NEEDS_APPROVAL = 'needs-approval';
 
 export const runs = new Table<Run>('runs', { json: ['target', 'job'] });
 
-export const runsOfProject = (db: Db, projectId: string): Run[] =>
-  runs.select(db, 'WHERE projectId = ? ORDER BY rowid DESC', projectId);
+/** Newest first. A limit of -1 is none. */
+export const newestRunIds = (db: Db, projectId: string, limit: number): string[] =>
+  db.ids('SELECT id FROM runs WHERE projectId = ? ORDER BY rowid DESC LIMIT ?', projectId, limit);
+
+export const countRuns = (db: Db, projectId: string): number =>
+  db.get<{ count: number }>('SELECT count(*) AS count FROM runs WHERE projectId = ?', projectId)?.count ?? 0;
+
+/** Newest first. */
+export const runIdsEndedBy = (db: Db, projectId: string, time: number): string[] =>
+  db.ids('SELECT id FROM runs WHERE projectId = ? AND endedAt <= ? ORDER BY rowid DESC', projectId, time);
 
 export const runsOfExperiment = (db: Db, experimentId: string): Run[] =>
   runs.select(db, 'WHERE experimentId = ? ORDER BY rowid DESC', experimentId);

@@ -32,10 +32,9 @@ export function markTold(db: Db, listener: string, runId: string): void {
 export const noteEnding = (db: Db, runId: string): void => void db.run('INSERT INTO endings (runId) VALUES (?)', runId);
 
 /** In the order of their ending; for a session, since it began. A wake-up that still waits in its inbox has told it nothing. */
-export const untoldRuns = (db: Db, projectId: string, listener: string): Run[] =>
-  runs.select(
-    db,
-    `JOIN endings ON endings.runId = runs.id
+export const untoldRunIds = (db: Db, projectId: string, listener: string): string[] =>
+  db.ids(
+    `SELECT id FROM runs JOIN endings ON endings.runId = runs.id
     WHERE +projectId = ? AND ordinal > coalesce((SELECT since FROM listeners WHERE sessionId = ?), 0) AND (
       NOT EXISTS (SELECT 1 FROM told WHERE listener = ? AND told.runId = runs.id)
       OR 'run:' || runs.id IN (SELECT subject FROM messages WHERE sessionId = ? AND state = 'queued')

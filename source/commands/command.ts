@@ -82,7 +82,7 @@ export type Call<A extends Arguments = Arguments, F extends Flags = Flags> = Loc
   /** Shows an unfinished result in the command's view. */
   partial(data: unknown): void;
   /** Runs once the caller has the whole answer, and never if it went away first. */
-  onceReceived(action: () => void): void;
+  onceReceived(action: () => unknown): void;
   /** Runs a program on the person's own terminal and returns its exit code. */
   runInTerminal(argv: string[]): Promise<number>;
   openTui(target: TuiTarget): void;
@@ -98,6 +98,8 @@ type Description<A extends Arguments, F extends Flags, Data> = {
   flags?: F;
   /** Who may call it besides the person. */
   callers?: readonly Role[];
+  /** Those who reach the handler only to be refused by the rule itself. */
+  turnsAway?: readonly Role[];
   hidden?: true;
   /** The view that the command bar opens for it. */
   view?: string;

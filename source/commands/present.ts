@@ -1,3 +1,4 @@
+import { slicesOf } from '../platform/slices.ts';
 import { printable } from '../text/printable.ts';
 import type { Command, LocalCall } from './command.ts';
 
@@ -8,9 +9,17 @@ export const toJson = (data: unknown, indent?: number): string =>
     (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
   );
 
-/** What a command's result puts on stdout. */
-export function present(command: Command, data: unknown, call: LocalCall): string {
-  if (!command.text) return '';
+/** What a command's result puts on stdout. A long list as JSON comes in pieces. */
+export async function* present(command: Command, data: unknown, call: LocalCall): AsyncGenerator<string> {
+  if (!command.text) return;
+  if (call.json && Array.isArray(data) && data.length > 0) {
+    let lead = '[';
+    for await (const slice of slicesOf(data)) {
+      yield lead + toJson(slice, 2).slice(1, -2);
+      lead = ',';
+    }
+    return yield '\n]\n';
+  }
   const text = call.json ? toJson(data, 2) : printable(command.text(data, call));
-  return text === '' || text.endsWith('\n') ? text : `${text}\n`;
+  yield text === '' || text.endsWith('\n') ? text : `${text}\n`;
 }

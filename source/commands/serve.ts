@@ -35,12 +35,12 @@ function authorize({ command, given }: Invocation, { role }: Caller): void {
           : 'Ask the person to do it.';
     throw new Failure('refused', `${what} is not open to ${role === 'agent' ? 'an' : 'a'} ${role}. ${instead}`);
   };
-  if (!command.callers?.includes(role)) refuse(`\`orx ${command.name}\``);
+  if (!command.callers?.includes(role) && !command.turnsAway?.includes(role)) refuse(`\`orx ${command.name}\``);
   for (const name of given) if (command.flags?.[name]?.callers?.includes(role) === false) refuse(`--${name}`);
 }
 
 class Exchange {
-  readonly receivedActions: (() => void)[] = [];
+  readonly receivedActions: (() => unknown)[] = [];
   private readonly gone = new AbortController();
   readonly signal = this.gone.signal;
 
@@ -151,10 +151,10 @@ async function answer(
   exchange.channel.stream.cork();
   process.nextTick(() => exchange.channel.stream.uncork());
   if (request.from === 'data') exchange.channel.send({ type: 'data', data });
-  else exchange.channel.send({ type: 'out', text: present(command, data, call) });
+  else for await (const text of present(command, data, call)) await exchange.write(text);
   if (exchange.receivedActions.length > 0) {
     await exchange.ask({ type: 'acknowledge' }, 'received');
-    for (const action of exchange.receivedActions) action();
+    for (const action of exchange.receivedActions) await action();
   }
   return command.exitCode?.(data) ?? 0;
 }

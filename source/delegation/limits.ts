@@ -67,9 +67,6 @@ function objectionTo(db: Db, parent: Session, { isFromPerson, runs }: SpawnWish)
 export function refuseIfOverLimits(db: Db, parent: Session, wish: SpawnWish): void {
   const objection = objectionTo(db, parent, wish);
   if (!objection) return;
-  db.transaction(() => {
-    spawnRefusals.remove(db, parent.projectId);
-    spawnRefusals.insert(db, { id: parent.projectId, sessionId: parent.id, reason: objection.reason, at: Date.now() });
-  });
+  spawnRefusals.put(db, { id: parent.projectId, sessionId: parent.id, reason: objection.reason, at: Date.now() });
   throw new Failure('refused', objection.message);
 }

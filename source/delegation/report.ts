@@ -1,12 +1,13 @@
 /** What a parent is told when its helper has ended. */
+
 import { existsSync } from 'node:fs';
-import { setTimeout as delay } from 'node:timers/promises';
 import type { Db } from '../../store/database.ts';
 import { experiments } from '../../store/experiments.ts';
 import { runsOfSession } from '../../store/runs.ts';
 import type { Session } from '../../store/sessions.ts';
 import { type Spawn, type Stopper, spawns } from '../../store/spawns.ts';
 import { findingsOf } from '../evidence/session-findings.ts';
+import { within } from '../platform/deadline.ts';
 import { explain } from '../platform/failure.ts';
 import { worktreeDiff } from '../sessions/worktree.ts';
 import { countOf, someOf } from '../text/phrases.ts';
@@ -64,19 +65,17 @@ function runsOf(db: Db, { id }: Session): string | undefined {
 }
 
 /** A worktree that git cannot read, or reads slowly, must not keep the report from the parent. */
-async function changesOf(helper: Session): Promise<string> {
-  const answered = new AbortController();
+function changesOf(helper: Session): Promise<string> {
   const fallback = `\`orx session diff ${helper.id}\` shows what changed there.`;
   const summary = worktreeDiff(helper, 'summary').then(
     (diff) => (diff ? `Nothing is merged back. ${fallback}\n${diff}` : 'Nothing changed there.'),
     (error: unknown) => `Its changes could not be read: ${opening(explain(error), 300)}`,
   );
-  return Promise.race([summary, delay(DIFF_PATIENCE_MS, fallback, { signal: answered.signal })]).finally(() =>
-    answered.abort(),
-  );
+  return within({ ms: DIFF_PATIENCE_MS, late: () => fallback }, () => summary);
 }
 
 async function workOf(helper: Session): Promise<string> {
+  if (helper.state === 'archived') return 'The person has archived or deleted it, so do not rely on its worktree.';
   if (!helper.baseCommit) return `It worked directly in ${helper.worktree}, which has no commit to compare with.`;
   if (!existsSync(helper.worktree)) return `Its worktree, ${helper.worktree}, does not exist.`;
   const branch = branchHeldBy(helper);

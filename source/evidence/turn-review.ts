@@ -1,5 +1,5 @@
 /** Checks each turn's reply and reports before the reply is released, and sends faults back to the agent. */
-import { faultCountOf, noteOpenTurn, reviews, saveReport, saveReview, vouchFor } from '../../store/reviews.ts';
+import { faultCountOf, noteOpenTurn, reports, reviews, vouchFor } from '../../store/reviews.ts';
 import { type Session, sessions, unarchivedSessions } from '../../store/sessions.ts';
 import { messageOf } from '../platform/failure.ts';
 import { artifactsDirectory } from '../projects/registry.ts';
@@ -80,8 +80,8 @@ export class TurnReview implements Feature {
       // A notice would resume a session that the person has stopped in the meantime.
       const asksAgain = toCorrect.length > 0 && asked < MOST_CORRECTIONS && !now.held && now.state !== 'archived';
       const corrections = asksAgain ? asked + 1 : 0;
-      for (const { path, changedAt } of written) saveReport(db, { id: path, sessionId: session.id, changedAt });
-      saveReview(db, {
+      for (const { path, changedAt } of written) reports.put(db, { id: path, sessionId: session.id, changedAt });
+      reviews.put(db, {
         id: session.id,
         turn: session.turn,
         corrections,

@@ -1,16 +1,22 @@
 /** Brings a node's changes to the person's branch, staged and not committed. */
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Experiment, experiments } from '../../store/experiments.ts';
 import { Failure } from '../platform/failure.ts';
-import { askGit, git, gitOutput, uncommittedFiles } from '../platform/git.ts';
+import { askGit, git, gitList, uncommittedFiles } from '../platform/git.ts';
 import type { Workspace } from '../supervisor/workspace.ts';
 import { someOf } from '../text/phrases.ts';
 
 export type Adoption = { branch: string; files: string[] };
 
-const changedFiles = async (checkout: string, ...selection: string[]): Promise<string[]> =>
-  (await gitOutput(checkout, ['diff', '--name-only', '--no-renames', '-z', ...selection])).split('\0').filter(Boolean);
+const changedFiles = (checkout: string, ...selection: string[]): Promise<string[]> =>
+  gitList(checkout, ['diff', '--name-only', '--no-renames', '-z', ...selection]);
+
+function inBoth(first: string[], second: string[]): string[] {
+  const others = new Set(second);
+  return first.filter((file) => others.has(file));
+}
 
 /** An ancestor that was adopted earlier is in the person's files but not in their history, and would conflict with its own children. */
 async function baseFor({ db }: Workspace, checkout: string, experiment: Experiment, fork: string): Promise<string> {
@@ -22,7 +28,7 @@ async function baseFor({ db }: Workspace, checkout: string, experiment: Experime
     ]);
     const isAfterFork = (await askGit(checkout, ['merge-base', '--is-ancestor', fork, commit])) !== null;
     const isInNode = (await askGit(checkout, ['merge-base', '--is-ancestor', commit, experiment.commit])) !== null;
-    if (isAfterFork && isInNode && !own.some((file) => differing.includes(file))) return commit;
+    if (isAfterFork && isInNode && inBoth(own, differing).length === 0) return commit;
     id = parentId;
   }
   return fork;
@@ -55,7 +61,7 @@ export async function adoptExperiment(
     changedFiles(checkout, '--diff-filter=A', base, commit),
     changedFiles(checkout, '--diff-filter=A', 'HEAD', commit),
   ]);
-  const inTheWay = added.filter((file) => existsSync(join(checkout, file)) && lacking.includes(file));
+  const inTheWay = inBoth(added, lacking).filter((file) => existsSync(join(checkout, file)));
   if (inTheWay.length > 0)
     throw new Failure('refused', `${slug} would overwrite your ignored ${someOf(inTheWay)}. Move that away first.`);
 

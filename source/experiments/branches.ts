@@ -1,16 +1,16 @@
 /** What git says of the experiments' branches, against what orx recorded. */
+
 import { type Experiment, experiments, experimentsOf } from '../../store/experiments.ts';
 import type { Project } from '../../store/projects.ts';
 import { sessionsOf } from '../../store/sessions.ts';
 import { Failure } from '../platform/failure.ts';
-import { askGit, resolveCommit } from '../platform/git.ts';
+import { askGit, resolveCommit, worktreesOf } from '../platform/git.ts';
 import { isRepository } from '../projects/location.ts';
 import type { Workspace } from '../supervisor/workspace.ts';
+import { short } from '../text/phrases.ts';
 import { opening } from '../text/printable.ts';
 
-export const DELETED = 'deleted';
-
-export const short = (commit: string): string => commit.slice(0, 8);
+const DELETED = 'deleted';
 
 export const tipOf = (project: Project, { branch }: Experiment): Promise<string | null> =>
   resolveCommit(project.path, `refs/heads/${branch}`);
@@ -68,15 +68,14 @@ export async function currentCommit(
   if (experiment.frozen || tip) return experiment.commit;
   throw new Failure(
     'failed',
-    `The branch ${experiment.branch} is gone. Restore it with: git branch ${experiment.branch} ${experiment.commit}`,
+    `The branch ${experiment.branch} is gone. If you renamed it, rename it back. Otherwise restore it where orx last saw it: git branch ${experiment.branch} ${experiment.commit}`,
   );
 }
 
 /** The worktree that has the branch checked out. git lets only one do so. */
 export async function holderOf(project: Project, { branch }: Experiment): Promise<string | undefined> {
-  const listing = isRepository(project.path) ? await askGit(project.path, ['worktree', 'list', '--porcelain']) : null;
-  const entry = listing?.split('\n\n').find((text) => text.split('\n').includes(`branch refs/heads/${branch}`));
-  return entry?.split('\n')[0]?.slice('worktree '.length);
+  const all = isRepository(project.path) ? await worktreesOf(project.path) : [];
+  return all.find((worktree) => worktree.branch === branch)?.path;
 }
 
 export function describeHolder({ db }: Workspace, project: Project, worktree: string): string {

@@ -1,10 +1,11 @@
 /** The one place where a run ends: its status, its result, its node's freezing and its wake-ups are committed together. */
+
 import { projects } from '../../store/projects.ts';
 import type { Result } from '../../store/results.ts';
 import { runs } from '../../store/runs.ts';
 import { noteEnding, takeWakes } from '../../store/wakes.ts';
 import { explain, Failure } from '../platform/failure.ts';
-import { inTurn } from '../platform/git.ts';
+import { inTurn } from '../platform/queues.ts';
 import { Environments } from '../supervisor/environments.ts';
 import { logError, type Workspace } from '../supervisor/workspace.ts';
 import { recordResult } from './freeze.ts';
@@ -12,7 +13,7 @@ import { type Judgement, judgeRun } from './judge.ts';
 import { rereadLogs } from './readings.ts';
 import { lastLogLines, postWakeUp } from './report.ts';
 
-/** `endedAt` is for a run that ended while no one was looking. */
+/** `endedAt` is when the command ended, which is long before orx learns of it if no supervisor was running. */
 export type RunEnding = {
   status: 'done' | 'failed' | 'cancelled';
   exitCode?: number;

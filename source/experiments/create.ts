@@ -1,12 +1,14 @@
 import { type Experiment, experiments, experimentWithSlug, hasFrozen, rootsOf } from '../../store/experiments.ts';
 import type { Project } from '../../store/projects.ts';
 import { Failure } from '../platform/failure.ts';
-import { git, inTurn, resolveCommit, uncommittedFiles } from '../platform/git.ts';
+import { git, resolveCommit, uncommittedFiles } from '../platform/git.ts';
 import { newId } from '../platform/ids.ts';
+import { inTurn } from '../platform/queues.ts';
 import { isRepository } from '../projects/location.ts';
 import type { Workspace } from '../supervisor/workspace.ts';
-import { someOf } from '../text/phrases.ts';
-import { currentCommit, short } from './branches.ts';
+import { short, someOf } from '../text/phrases.ts';
+import { plainLetters } from '../text/plain-letters.ts';
+import { currentCommit } from './branches.ts';
 
 export type ExperimentRequest = {
   title: string;
@@ -20,10 +22,7 @@ export type ExperimentRequest = {
 type Node = Pick<Experiment, 'title' | 'description' | 'parentId' | 'commit' | 'baseCommit'>;
 
 const slugOf = (title: string): string =>
-  title
-    .normalize('NFKD')
-    .toLowerCase()
-    .replace(/\p{M}/gu, '')
+  plainLetters(title)
     .replace(/[^a-z\d]+/g, '-')
     .slice(0, 40)
     .replace(/^-|-$/g, '') || 'experiment';

@@ -11,6 +11,6 @@ export function findExperiment(db: Db, projectId: string, reference: string): Ex
   const matches = experiments.withPrefix(db, reference);
   const own = matches.filter((match) => match.projectId === projectId);
   if (matches.length > 0) return onlyMatch(own.length > 0 ? own : matches, 'experiment', reference, 'orx project view');
-  const nearest = suggestion(reference, [...slugsOf(db, projectId).values()]);
+  const nearest = suggestion(reference, slugsOf(db, projectId));
   throw new Failure('failed', `No experiment matches "${reference}".${nearest} \`orx project view\` lists them.`);
 }

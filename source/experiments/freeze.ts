@@ -1,9 +1,11 @@
 /** Records a run's result, and freezes its node at that run's commit when it is an answer. */
+
 import { childrenOf, type Experiment, experiments } from '../../store/experiments.ts';
 import { type Project, projects } from '../../store/projects.ts';
-import { type Result, results, saveResult } from '../../store/results.ts';
+import { type Result, results } from '../../store/results.ts';
 import { type Run, runs, runsOfExperiment } from '../../store/runs.ts';
-import { git, inTurn } from '../platform/git.ts';
+import { git } from '../platform/git.ts';
+import { inTurn } from '../platform/queues.ts';
 import { logError, type Workspace } from '../supervisor/workspace.ts';
 import { holderOf, tipOf } from './branches.ts';
 import { addNode } from './create.ts';
@@ -71,7 +73,7 @@ export async function recordResult(
         ])
       : [];
     db.transaction(() => {
-      saveResult(db, { ...result, childId: child?.id ?? results.get(db, runId)?.childId ?? null });
+      results.put(db, { ...result, childId: child?.id ?? results.get(db, runId)?.childId ?? null });
       if (freezes) experiments.update(db, experimentId, { frozen: true, commit: run.commit, protectedChanges });
       if (child)
         for (const later of runsOfExperiment(db, experimentId))

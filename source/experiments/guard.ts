@@ -1,12 +1,15 @@
 /** Git hooks that keep frozen branches still in sessions' worktrees. They read files rather than call orx, so they work in a sandbox. */
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { quote } from 'shlex';
 import { type Experiment, experimentsOf } from '../../store/experiments.ts';
 import type { Project } from '../../store/projects.ts';
-import { sessionsOf } from '../../store/sessions.ts';
-import { askGit, inTurn } from '../platform/git.ts';
+import { sessionIdsOf } from '../../store/sessions.ts';
+import { askGit } from '../platform/git.ts';
+import { ID_LENGTH } from '../platform/ids.ts';
 import type { Paths } from '../platform/paths.ts';
+import { inTurn } from '../platform/queues.ts';
 import { gitDirectoriesOf } from '../projects/location.ts';
 import type { Workspace } from '../supervisor/workspace.ts';
 
@@ -85,16 +88,18 @@ export function installGuard({ db, paths }: Workspace, project: Project): Promis
       for (const node of experimentsOf(db, project.id)) if (node.frozen) guardBranch(paths, node, node.commit);
     for (const hook of HOOKS) replaceFile(join(directory, 'hooks', hook), hookScript(directory), 0o755);
     replaceFile(join(directory, 'hooks.config'), `[core]\n\thooksPath = ${configValue(join(directory, 'hooks'))}\n`);
-    const conditions = sessionsOf(db, project.id)
-      .filter(({ baseCommit, worktree }) => baseCommit && existsSync(join(worktree, '.git')))
-      .map(({ worktree }) => basename(gitDirectoriesOf(worktree).own))
+    const { common } = gitDirectoriesOf(project.path);
+    const ids = new Set(sessionIdsOf(db, project.id));
+    // git names a worktree after its folder, with a number added if that name is taken.
+    const conditions = readdirSync(join(common, 'worktrees'))
+      .filter((name) => ids.has(name.slice(0, ID_LENGTH)))
       .map((name) => `[includeIf "gitdir:worktrees/${name}"]\n\tpath = hooks.config\n`);
     const sessionsConfig = join(directory, 'sessions.config');
     replaceFile(sessionsConfig, conditions.join(''));
 
     // The last hooksPath wins, so the include goes at the end, and again if one has been set after it.
     const included = `[include]\n\tpath = ${configValue(sessionsConfig)}\n`;
-    const config = join(gitDirectoriesOf(project.path).common, 'config');
+    const config = join(common, 'config');
     const listing = (await askGit(project.path, ['config', '--local', '--list'])) ?? '';
     const at = listing.lastIndexOf(`include.path=${sessionsConfig}`);
     if (at < 0 || /^core\.hookspath=/m.test(listing.slice(at))) writeFileSync(config, `\n${included}`, { flag: 'a' });

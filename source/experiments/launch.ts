@@ -1,21 +1,23 @@
 /** Records a run of an experiment, under the caller's allowance. The run engine takes it from there. */
+
 import { type Experiment, experiments } from '../../store/experiments.ts';
 import { projects } from '../../store/projects.ts';
 import { NEEDS_APPROVAL, type Run, runs, runsOfExperiment } from '../../store/runs.ts';
 import { sessions } from '../../store/sessions.ts';
 import { addWake } from '../../store/wakes.ts';
 import { Failure } from '../platform/failure.ts';
-import { git, inTurn } from '../platform/git.ts';
+import { git } from '../platform/git.ts';
 import { newId } from '../platform/ids.ts';
 import type { Environment } from '../platform/paths.ts';
+import { inTurn } from '../platform/queues.ts';
 import { secureSnapshot } from '../runs/snapshot.ts';
 import { type Placement, vetLaunch } from '../runs/targets.ts';
 import type { Caller } from '../supervisor/caller.ts';
 import { Environments } from '../supervisor/environments.ts';
 import type { Workspace } from '../supervisor/workspace.ts';
 import { Attachments } from '../terminal/attachments.ts';
-import { someOf } from '../text/phrases.ts';
-import { currentCommit, short } from './branches.ts';
+import { short, someOf } from '../text/phrases.ts';
+import { currentCommit } from './branches.ts';
 import { editableFolders } from './editable-installs.ts';
 import { doubtsAbout } from './omissions.ts';
 

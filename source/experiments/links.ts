@@ -1,10 +1,12 @@
 /** Ignored paths of the person's checkout, such as `data/` or `.env`, that sessions' worktrees see through symbolic links. */
+
 import { existsSync } from 'node:fs';
-import { appendFile, lstat, mkdir, readdir, readFile, readlink, realpath, rm, symlink } from 'node:fs/promises';
+import { appendFile, lstat, mkdir, readdir, readFile, readlink, rm, symlink } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Project } from '../../store/projects.ts';
 import { codeOf, Failure } from '../platform/failure.ts';
-import { askGit, gitOutput } from '../platform/git.ts';
+import { askGit, gitList, gitOutput } from '../platform/git.ts';
+import { isInside } from '../platform/user-files.ts';
 import { gitDirectoriesOf, isRepository } from '../projects/location.ts';
 
 /** Relative to the top of the project, with no trailing slash. A relative path is taken from `cwd`, if it exists there. */
@@ -19,8 +21,8 @@ export function projectRelative(project: Project, checkout: string, cwd: string,
   );
 }
 
-const trackedUnder = async (project: Project, path: string): Promise<string[]> =>
-  (await gitOutput(project.path, ['--literal-pathspecs', 'ls-files', '-z', '--', path])).split('\0').filter(Boolean);
+const trackedUnder = (project: Project, path: string): Promise<string[]> =>
+  gitList(project.path, ['--literal-pathspecs', 'ls-files', '-z', '--', path]);
 
 export async function checkLinkable(project: Project, path: string): Promise<void> {
   const refuse = (problem: string): never => {
@@ -46,22 +48,21 @@ async function excludeLink(project: Project, path: string): Promise<void> {
   await appendFile(file, `${text === '' || text.endsWith('\n') ? '' : '\n'}${pattern}\n`);
 }
 
-async function isInside(worktree: string, folder: string): Promise<boolean> {
-  if (!existsSync(folder)) return isInside(worktree, dirname(folder));
-  return !relative(await realpath(worktree), await realpath(folder)).startsWith('..');
-}
+/** A committed link on the way must not lead out of the worktree. */
+const staysIn = (worktree: string, folder: string): Promise<boolean> =>
+  existsSync(folder) ? isInside(folder, [worktree]) : staysIn(worktree, dirname(folder));
 
 /** Whatever the worktree has there already stays. A folder that it has, for a committed `.gitkeep` say, is filled entry by entry. */
 async function link(project: Project, worktree: string, path: string): Promise<void> {
   const [source, place] = [join(project.path, path), join(worktree, path)];
-  if (!existsSync(source) || !(await isInside(worktree, dirname(place)))) return;
+  if (!existsSync(source) || !(await staysIn(worktree, dirname(place)))) return;
   const present = await lstat(place).catch(() => undefined);
   if (present?.isDirectory()) {
-    const ignored = await gitOutput(project.path, [
+    const ignored = await gitList(project.path, [
       ...['--literal-pathspecs', 'ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'],
       ...['--', path],
     ]);
-    const entries = ignored.split('\0').map((entry) => entry.replace(/\/$/, ''));
+    const entries = ignored.map((entry) => entry.replace(/\/$/, ''));
     const inner = entries.includes(path) ? (await readdir(source)).map((name) => join(path, name)) : entries;
     for (const entry of inner.filter((name) => name.startsWith(`${path}/`))) await link(project, worktree, entry);
   } else if (!present) {
@@ -80,7 +81,7 @@ export async function linkInto(project: Project, worktree: string): Promise<void
 /** Removes only links that point at the project's own copy. */
 export async function unlinkFrom(project: Project, worktree: string, path: string): Promise<void> {
   const place = join(worktree, path);
-  if (!(await isInside(worktree, dirname(place)))) return;
+  if (!(await staysIn(worktree, dirname(place)))) return;
   if ((await readlink(place).catch(() => '')) === join(project.path, path)) return rm(place);
   if ((await lstat(place).catch(() => undefined))?.isDirectory())
     for (const name of await readdir(place)) await unlinkFrom(project, worktree, join(path, name));

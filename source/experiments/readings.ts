@@ -1,10 +1,11 @@
 /** Keeps the stored results in step with the logs: as they grow, and when the project's metric changes. */
+
 import pLimit from 'p-limit';
 import { experiments } from '../../store/experiments.ts';
 import { allProjects, type Project, projects } from '../../store/projects.ts';
-import { results, saveResult, staleRunsOf } from '../../store/results.ts';
+import { results, staleRunsOf } from '../../store/results.ts';
 import { type Run, runs, runsInFlight, runsOfExperiment } from '../../store/runs.ts';
-import { inTurn } from '../platform/git.ts';
+import { inTurn } from '../platform/queues.ts';
 import { Digests } from '../runs/metrics/digests.ts';
 import { type Feature, logError, type Workspace } from '../supervisor/workspace.ts';
 import { tipOf } from './branches.ts';
@@ -21,7 +22,7 @@ async function readSoFar(workspace: Workspace, runId: string): Promise<void> {
   const { metric } = projects.require(db, run.projectId);
   const result = resultFrom(runId, await workspace.use(Digests).of(runId, metric, false), metric);
   const isNews = JSON.stringify(result) !== JSON.stringify(results.get(db, runId));
-  if (isNews && runs.require(db, runId).endedAt === null) saveResult(db, result);
+  if (isNews && runs.require(db, runId).endedAt === null) results.put(db, result);
 }
 
 /** A node that has moved on since the run is not frozen behind its author's back. */

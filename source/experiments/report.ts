@@ -1,5 +1,6 @@
 /** Telling agents and people how a run ended. */
-import { experiments } from '../../store/experiments.ts';
+
+import { experiments, lineageOf } from '../../store/experiments.ts';
 import { projects } from '../../store/projects.ts';
 import { results } from '../../store/results.ts';
 import type { Run } from '../../store/runs.ts';
@@ -9,7 +10,7 @@ import { displayedLines } from '../runs/log-text.ts';
 import { readTail } from '../runs/logs.ts';
 import { post, withdraw } from '../sessions/inbox.ts';
 import type { Workspace } from '../supervisor/workspace.ts';
-import { short } from './branches.ts';
+import { short } from '../text/phrases.ts';
 import { type TreeNode, treeOf } from './tree.ts';
 import { adviceOn, describeAgainstParent, describeValue } from './wording.ts';
 
@@ -17,7 +18,7 @@ const LAST_LINES = 12;
 const LAST_BYTES = 64 * 1024;
 const LONGEST_LINE = 300;
 
-const subjectOf = (run: Run): string => `run:${run.id}`;
+const subjectOf = (runId: string): string => `run:${runId}`;
 
 export async function lastLogLines({ paths }: Workspace, runId: string): Promise<string> {
   const text = (await readTail(logPath(paths, runId), LAST_BYTES)).bytes.toString().trimEnd();
@@ -26,25 +27,20 @@ export async function lastLogLines({ paths }: Workspace, runId: string): Promise
     .join('\n');
 }
 
-/** What an ended run means for its node, a sentence or two to a line. */
-export function consequencesOf(workspace: Workspace, run: Run, known?: TreeNode[]): string[] {
+/** What an ended run means for its node, a sentence or two to a line. It names no rank, so the node's lineage is tree enough. */
+export function consequencesOf(workspace: Workspace, run: Run): string[] {
   const { db } = workspace;
   const project = projects.require(db, run.projectId);
-  const tree = known ?? treeOf(workspace, project);
-  const node = tree.find(({ id }) => id === run.experimentId) as TreeNode;
+  const [node, parent] = treeOf(workspace, project, lineageOf(db, run.experimentId)).reverse() as [TreeNode, TreeNode?];
   const result = results.get(db, run.id);
-  const child = tree.find(({ id }) => id === result?.childId);
+  const child = experiments.get(db, result?.childId ?? '');
   const counts = result?.isAnswer && run.commit === node.commit;
-  const repair = run.status === 'cancelled' ? '' : ': repair it on its branch, commit, and run it again';
+  const repair = run.status === 'cancelled' ? '' : `: commit a repair on ${node.branch}, and run it again`;
   return [
     result?.value != null &&
       `${project.metric} ${counts ? 'is' : 'had reached'} ${result.value} (log line ${result.line}).`,
     counts && node.values.length > 1 && `${node.slug} now has ${describeValue(node)}.`,
-    counts &&
-      describeAgainstParent(
-        node,
-        tree.find(({ id }) => id === node.parentId),
-      ),
+    counts && describeAgainstParent(node, parent),
     counts && node.unranked && `It is not ranked: ${node.unranked}. \`orx exp compare\` says more.`,
     node.frozen
       ? `${node.slug} is frozen at ${short(node.commit)}${counts ? '' : ', and this run does not count towards it'}. To build on it: orx create-experiment --parent ${node.slug} --title "…"`
@@ -62,12 +58,14 @@ export function postWakeUp(workspace: Workspace, run: Run, sessionId: string, la
     ...(isOverruled ? ['Someone else cancelled it, so do not relaunch it.'] : consequencesOf(workspace, run)),
     lastLines === '' ? 'Its log is empty.' : `\`orx logs ${run.id}\` shows its log, which ends:\n${lastLines}`,
   ].join('\n');
-  post(workspace, sessionId, { kind: 'notice', subject: subjectOf(run), text });
+  post(workspace, sessionId, { kind: 'notice', subject: subjectOf(run.id), text });
   markTold(workspace.db, sessionId, run.id);
 }
 
 /** The caller has learnt of the end some other way, and needs no wake-up for it. */
-export function noteTold({ db }: Workspace, listener: string, run: Run): void {
-  markTold(db, listener, run.id);
-  withdraw(db, listener, subjectOf(run));
+export function noteTold({ db }: Workspace, listener: string, runIds: string[]): void {
+  db.transaction(() => {
+    for (const id of runIds) markTold(db, listener, id);
+    withdraw(db, listener, ...runIds.map(subjectOf));
+  });
 }

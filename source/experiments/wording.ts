@@ -85,13 +85,14 @@ export function describeAgainstParent(node: TreeNode, parent: TreeNode | undefin
 /** What to do about a node that keeps failing. */
 export function adviceOn({
   slug,
+  branch,
   frozen,
   parentId,
   unanswered,
-}: Pick<TreeNode, 'slug' | 'frozen' | 'parentId' | 'unanswered'>): string | undefined {
+}: Pick<TreeNode, 'slug' | 'branch' | 'frozen' | 'parentId' | 'unanswered'>): string | undefined {
   if (frozen || unanswered < GIVE_UP_AFTER) return undefined;
   const instead = parentId
     ? 'Leave this node and try something else.'
-    : 'It is the baseline, so stop and ask the person how to get it running.';
+    : `It is the baseline, so it needs a repair on ${branch}. An agent must stop here and ask the person.`;
   return `${unanswered} runs of ${slug} in a row have answered nothing. ${instead}`;
 }

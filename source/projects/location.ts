@@ -3,7 +3,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 
 /** The top of the checkout that holds `folder`, which may be a linked worktree. */
-export function checkoutAround(folder: string): string | undefined {
+function checkoutAround(folder: string): string | undefined {
   for (let current = folder; ; current = dirname(current)) {
     const marker = statSync(join(current, '.git'), { throwIfNoEntry: false });
     if (marker && (marker.isFile() || existsSync(join(current, '.git/HEAD')))) return current;

@@ -1,14 +1,16 @@
 /** Takes one run from wherever it stands to its end. Each step is recorded, so that the next attempt can go on from there. */
+
 import { existsSync } from 'node:fs';
 import { appendFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type JobRecord, type Run, runs } from '../../store/runs.ts';
+import type { RunEnding } from '../experiments/conclude.ts';
 import { concludeRun } from '../experiments/conclude.ts';
 import { explain, Failure } from '../platform/failure.ts';
 import { Environments } from '../supervisor/environments.ts';
 import type { Workspace } from '../supervisor/workspace.ts';
 import { backendNamed } from './backends/registry.ts';
-import { type Ending, endingOf } from './ending.ts';
+import { endingOf } from './ending.ts';
 import { runDirectory } from './files.ts';
 import { Job, requireKeys } from './job.ts';
 import { readManifest } from './manifest/manifest.ts';
@@ -49,7 +51,7 @@ async function release(job: Job): Promise<string | undefined> {
 async function conclude(
   workspace: Workspace,
   runId: string,
-  ending: Ending,
+  ending: RunEnding,
   signal: AbortSignal,
   job?: Job,
 ): Promise<void> {
@@ -60,7 +62,7 @@ async function conclude(
 }
 
 /** Returns the job once it is submitted, or the ending of a run that never will be. */
-async function begin(workspace: Workspace, run: Run, signal: AbortSignal): Promise<Job | Ending> {
+async function begin(workspace: Workspace, run: Run, signal: AbortSignal): Promise<Job | RunEnding> {
   const { db } = workspace;
   const backend = backendNamed(run.backend);
   if (!run.job && run.cancelledBy) return { status: 'cancelled' };
@@ -83,7 +85,7 @@ export async function attemptRun(workspace: Workspace, run: Run, signal: AbortSi
   const directory = runDirectory(workspace.paths, run.id);
   await mkdir(directory, { recursive: true });
   await Promise.all(['log', 'state'].map((name) => appendFile(join(directory, name), '')));
-  const job = await begin(workspace, run, signal).catch((error: unknown): Ending => {
+  const job = await begin(workspace, run, signal).catch((error: unknown): RunEnding => {
     if (isPassing(error) || signal.aborted || run.cancelledBy) throw error;
     return { status: 'failed', reason: explain(error) };
   });

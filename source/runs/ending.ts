@@ -4,10 +4,7 @@ import type { RunEnding } from '../experiments/conclude.ts';
 import { formatDuration } from '../text/phrases.ts';
 import type { WrapperState } from './wrapper.ts';
 
-/** `endedAt` is when the command ended, which is long before orx learns of it if no supervisor was running. */
-export type Ending = RunEnding & { endedAt?: number };
-
-function verdict(run: Run, state: WrapperState, cause?: string): Pick<Ending, 'status' | 'reason'> {
+function verdict(run: Run, state: WrapperState, cause?: string): Pick<RunEnding, 'status' | 'reason'> {
   const failed = (reason?: string) => ({ status: 'failed', reason }) as const;
   const wasCutOff = state.has('stopped') || state.exitCode === undefined;
   if (state.has('timed-out') && (wasCutOff || state.exitCode !== 0))
@@ -22,7 +19,7 @@ function verdict(run: Run, state: WrapperState, cause?: string): Pick<Ending, 's
   return { status: 'done', reason: state.has('leftovers') ? leftovers : undefined };
 }
 
-export function endingOf(run: Run, state: WrapperState, cause?: string): Ending {
+export function endingOf(run: Run, state: WrapperState, cause?: string): RunEnding {
   const { startedAt, endedAt, exitCode, attempts } = state;
   const isTimed = run.startedAt !== null && startedAt !== undefined && endedAt !== undefined;
   const end = isTimed

@@ -1,4 +1,5 @@
 /** The files that a run gets. `git archive` alone drops submodules and `export-ignore`d files, and rewrites others. */
+
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { appendFile, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
@@ -8,7 +9,8 @@ import { askGit, GitRefusal, git, gitOutput, resolveCommit } from '../platform/g
 import { newId } from '../platform/ids.ts';
 import type { Paths } from '../platform/paths.ts';
 import { gitDirectoriesOf } from '../projects/location.ts';
-import { someOf } from '../text/phrases.ts';
+import { short, someOf } from '../text/phrases.ts';
+import { snapshotPath } from './files.ts';
 
 type Entry = { mode: string; id: string; size: number; path: string };
 /** `prefix` is its place in the snapshot: empty, or ending in a slash. */
@@ -108,7 +110,7 @@ async function findSubmodule({ project, scratch }: Job, parent: Repository, { id
   }
   throw new Failure(
     'refused',
-    `The submodule ${parent.prefix}${path} is not on this machine at commit ${id.slice(0, 8)}, so it would be empty in the run. Fetch it with \`git submodule update --init --recursive\` on the experiment's branch.`,
+    `The submodule ${parent.prefix}${path} is not on this machine at commit ${short(id)}, so it would be empty in the run. Fetch it with \`git submodule update --init --recursive\` on the experiment's branch.`,
   );
 }
 
@@ -141,11 +143,9 @@ async function flatten(scratch: string, commit: string, { submodules, largeFiles
   return git(scratch, ['hash-object', '-t', 'commit', '-w', '--stdin'], text);
 }
 
-const archivePath = (paths: Paths, commit: string): string => join(paths.data, 'snapshots', `${commit}.tar`);
-
 /** The path of a tar file that holds exactly the commit's files. It is made once for each commit. */
 export async function snapshotArchive(paths: Paths, project: Project, commit: string): Promise<string> {
-  const archive = archivePath(paths, commit);
+  const archive = snapshotPath(paths, commit);
   if (existsSync(archive)) return archive;
   const top = { gitDirectory: gitDirectoriesOf(project.path).common, commit, prefix: '' };
   const scratch = join(dirname(archive), `draft-${newId()}`);
@@ -160,7 +160,7 @@ export async function snapshotArchive(paths: Paths, project: Project, commit: st
     return archive;
   } catch (error) {
     if (!(error instanceof GitRefusal)) throw error;
-    throw new Failure('refused', `The files of commit ${commit.slice(0, 8)} cannot be copied: ${error.message}`);
+    throw new Failure('refused', `The files of commit ${short(commit)} cannot be copied: ${error.message}`);
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
@@ -168,7 +168,7 @@ export async function snapshotArchive(paths: Paths, project: Project, commit: st
 
 /** Refuses a commit whose files are not all here. No ref protects submodule or LFS content, so that is copied at once. */
 export async function secureSnapshot(paths: Paths, project: Project, commit: string): Promise<void> {
-  if (existsSync(archivePath(paths, commit))) return;
+  if (existsSync(snapshotPath(paths, commit))) return;
   const [submodules, hasLfs] = await Promise.all([submodulesOf(project.path, commit), usesLfs(project.path, commit)]);
   if (submodules.length > 0 || hasLfs) await snapshotArchive(paths, project, commit);
 }

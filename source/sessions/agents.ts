@@ -1,11 +1,12 @@
 /** Keeps each session's process in step with the store: starts it for mail, restarts it after a crash, and stops it. */
-import pLimit, { type LimitFunction } from 'p-limit';
+
 import { hasUndelivered, messagesIn } from '../../store/messages.ts';
 import { type Session, sessions, unarchivedSessions } from '../../store/sessions.ts';
 import { dropWakesOf } from '../../store/wakes.ts';
 import { harnessNamed } from '../harnesses/registry.ts';
 import { explain, Failure } from '../platform/failure.ts';
 import { endProcessesOwnedBy } from '../platform/processes.ts';
+import { inTurn, isTaken } from '../platform/queues.ts';
 import { describeLacking, Environments } from '../supervisor/environments.ts';
 import { type Feature, logError, type Workspace } from '../supervisor/workspace.ts';
 import { writeOrxShim } from './agent-environment.ts';
@@ -22,8 +23,7 @@ const LOST_DELIVERIES_LIMIT = 3;
 
 export class Agents implements Feature {
   private readonly live = new Map<string, AgentProcess>();
-  /** Starts and stops of one session take turns, so that no agent runs twice. */
-  private readonly queues = new Map<string, LimitFunction>();
+
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly crashes = new Map<string, { count: number; at: number }>();
   private readonly lostDeliveries = new Map<string, number>();
@@ -131,10 +131,9 @@ export class Agents implements Feature {
     this.wake(sessionId).catch(() => {});
   }
 
+  /** Starts and stops of one session take turns, so that no agent runs twice. */
   private inOrder(sessionId: string, work: () => Promise<void>): Promise<void> {
-    const queue = this.queues.get(sessionId) ?? pLimit(1);
-    this.queues.set(sessionId, queue);
-    return queue(work).finally(() => setImmediate(() => this.advance(sessionId)));
+    return inTurn(sessionId, work).finally(() => setImmediate(() => this.advance(sessionId)));
   }
 
   private endProcess(sessionId: string, afterwards: () => void): Promise<void> {
@@ -200,15 +199,9 @@ export class Agents implements Feature {
     const session = this.isStopping ? undefined : sessions.get(db, sessionId);
     if (!session || session.held || session.state === 'archived') return;
     const process = this.live.get(sessionId);
-    const queue = this.queues.get(sessionId);
     if (nextBatch(db, sessionId).length === 0) this.awaitDelayedMail(sessionId);
     else if (process) void process.deliverNext();
-    else if (
-      !queue?.activeCount &&
-      !queue?.pendingCount &&
-      !this.lackingKeys.has(sessionId) &&
-      session.state !== 'starting'
-    )
+    else if (!isTaken(sessionId) && !this.lackingKeys.has(sessionId) && session.state !== 'starting')
       this.wakeQuietly(sessionId);
   }
 

@@ -10,7 +10,7 @@ import type { Environment } from '../platform/paths.ts';
 import { checkoutOfCaller, isRepository } from '../projects/location.ts';
 import { Environments } from '../supervisor/environments.ts';
 import type { Workspace } from '../supervisor/workspace.ts';
-import { someOf, suggestion } from '../text/phrases.ts';
+import { short, someOf, suggestion } from '../text/phrases.ts';
 import { worktreeDirectory } from './directories.ts';
 import { post } from './inbox.ts';
 
@@ -96,7 +96,7 @@ export async function startingPoint(checkout: string): Promise<{ commit: string 
   if (!commit || files.length === 0) return { commit };
   return {
     commit,
-    omission: `starts at commit ${commit.slice(0, 8)}, without the uncommitted changes to ${someOf(files)} in ${checkout}`,
+    omission: `starts at commit ${short(commit)}, without the uncommitted changes to ${someOf(files)} in ${checkout}`,
   };
 }
 

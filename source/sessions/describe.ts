@@ -55,9 +55,10 @@ function awaitedBy(db: Db, sessionId: string): string | null {
 
 export function describeSession({ db, paths, features }: Workspace, session: Session): SessionSummary {
   const { id } = session;
-  return {
-    ...(Object.fromEntries(SHOWN.map((name) => [name, session[name]])) as Shown),
-    allowance: session.allowance ?? 'all',
+  const shown: Partial<Record<keyof Shown, unknown>> = {};
+  for (const name of SHOWN) shown[name] = session[name];
+  return Object.assign(shown as Shown, {
+    allowance: session.allowance ?? ('all' as const),
     queued: messagesIn(db, id, 'queued').length,
     awaits: awaitedBy(db, id),
     approvals: unapprovedRunsOf(db, id).map((run) => ({
@@ -65,11 +66,11 @@ export function describeSession({ db, paths, features }: Workspace, session: Ses
       experimentTitle: experiments.require(db, run.experimentId).title,
     })),
     marks: features.flatMap((feature) => feature.sessionMark?.(session) ?? []),
-  };
+  });
 }
 
 /** Each helper follows its parent. */
-export function inFamilyOrder(all: Session[]): Session[] {
+function inFamilyOrder(all: Session[]): Session[] {
   const ids = new Set(all.map(({ id }) => id));
   const families = new Map<string, Session[]>();
   for (const session of all) {
@@ -78,3 +79,6 @@ export function inFamilyOrder(all: Session[]): Session[] {
   }
   return [...families.values()].flat();
 }
+
+export const describeSessions = (workspace: Workspace, all: Session[]): SessionSummary[] =>
+  inFamilyOrder(all).map((session) => describeSession(workspace, session));

@@ -1,7 +1,9 @@
 /** Follows a headless session until it, its helpers and its wake-ups are all finished. */
+
 import { NEEDS_APPROVAL, type Run, runsOfSession } from '../../store/runs.ts';
 import { helpersOf, type Session, sessions } from '../../store/sessions.ts';
 import { dropWakesOf, runsAwaitedBy } from '../../store/wakes.ts';
+import { within } from '../platform/deadline.ts';
 import type { Workspace } from '../supervisor/workspace.ts';
 import { Agents } from './agents.ts';
 import { stopSession } from './dismiss.ts';
@@ -48,32 +50,20 @@ function awaitEnd(workspace: Workspace, sessionId: string, signal: AbortSignal):
   }, signal);
 }
 
-export async function awaitVerdict(
+export function awaitVerdict(
   workspace: Workspace,
   sessionId: string,
   interrupted: AbortSignal,
   timeoutSeconds?: number,
 ): Promise<Verdict> {
-  const stopped = new AbortController();
-  const stop = (verdict: Verdict): void => stopped.abort(verdict);
-  const timer =
-    timeoutSeconds === undefined
-      ? undefined
-      : setTimeout(stop, timeoutSeconds * 1000, {
-          outcome: 'timeout',
-          problem: `Timed out after ${timeoutSeconds} s.`,
-        });
-  const interrupt = (): void => stop({ outcome: 'interrupted', problem: 'Interrupted.' });
-  interrupted.addEventListener('abort', interrupt);
-  if (interrupted.aborted) interrupt();
-  try {
-    return await awaitEnd(workspace, sessionId, stopped.signal);
-  } catch (error) {
-    if (stopped.signal.aborted) return stopped.signal.reason;
-    throw error;
-  } finally {
-    clearTimeout(timer);
-  }
+  const follow = (signal: AbortSignal): Promise<Verdict> =>
+    awaitEnd(workspace, sessionId, signal).catch((error: unknown): Verdict => {
+      if (!interrupted.aborted) throw error;
+      return { outcome: 'interrupted', problem: 'Interrupted.' };
+    });
+  if (timeoutSeconds === undefined) return follow(interrupted);
+  const late = (): Verdict => ({ outcome: 'timeout', problem: `Timed out after ${timeoutSeconds} s.` });
+  return within({ ms: timeoutSeconds * 1000, late, signal: interrupted }, follow);
 }
 
 /** Nobody is listening any more, so nothing may start a paid turn. The session can be opened in the TUI afterwards. */

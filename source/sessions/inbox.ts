@@ -13,7 +13,7 @@ import type { Workspace } from '../supervisor/workspace.ts';
 import { opening, printable } from '../text/printable.ts';
 import { sessionDirectory } from './directories.ts';
 
-export const MESSAGE_TEXT_LIMIT = 4 * 2 ** 20;
+const MESSAGE_TEXT_LIMIT = 4 * 2 ** 20;
 /** Claude Code's wake-up hook carries 20 KB. Anything longer names a file. */
 const INLINE_LIMIT = 16_000;
 
@@ -24,10 +24,10 @@ export const messageIdsIn = (text: string): string[] =>
 
 export type Posting = { kind: MessageKind; text: string; subject?: string; notBefore?: number };
 
-/** Removes a notice that has not been sent yet. */
-export function withdraw(db: Db, sessionId: string, subject: string): void {
+/** Removes notices that have not been sent yet. */
+export function withdraw(db: Db, sessionId: string, ...subjects: string[]): void {
   for (const message of messagesIn(db, sessionId, 'queued'))
-    if (message.subject === subject) messages.remove(db, message.id);
+    if (subjects.includes(message.subject ?? '')) messages.remove(db, message.id);
   db.announce('inbox', sessionId);
 }
 

@@ -1,11 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Project } from '../../store/projects.ts';
 import type { Session } from '../../store/sessions.ts';
 import { Failure } from '../platform/failure.ts';
-import { askGit, git, gitOutput, inTurn, uncommittedFiles } from '../platform/git.ts';
+import { removeFolders } from '../platform/folders.ts';
+import { askGit, git, gitDiff, gitList, uncommittedFiles, worktreesOf } from '../platform/git.ts';
+import { inTurn } from '../platform/queues.ts';
 import { gitDirectoriesOf, isRepository } from '../projects/location.ts';
+import { short } from '../text/phrases.ts';
 
 const hasCheckout = (session: Session): boolean => existsSync(join(session.worktree, '.git'));
 
@@ -15,11 +17,7 @@ const isWhole = (session: Session): boolean =>
 
 /** The commit that git last recorded for a worktree whose folder has gone. */
 async function recordedHead(project: Project, session: Session): Promise<string | undefined> {
-  const listing = await git(project.path, ['worktree', 'list', '--porcelain']);
-  const head = listing
-    .split('\n\n')
-    .find((entry) => entry.startsWith(`worktree ${session.worktree}\n`))
-    ?.match(/^HEAD (\w+)$/m)?.[1];
+  const head = (await worktreesOf(project.path)).find(({ path }) => path === session.worktree)?.head;
   return head && /[^0]/.test(head) ? head : undefined;
 }
 
@@ -38,9 +36,19 @@ export async function ensureWorktree(project: Project, session: Session): Promis
           'failed',
           `${worktree} is no longer a worktree of ${project.path}. Move it away, and orx will make a new one.`,
         );
-      await rm(worktree, { recursive: true });
+      await removeFolders(worktree);
     }
-    await git(project.path, ['worktree', 'add', '--force', '--force', '--detach', worktree, commit]);
+    await git(project.path, [
+      '-c',
+      'checkout.workers=0',
+      'worktree',
+      'add',
+      '--force',
+      '--force',
+      '--detach',
+      worktree,
+      commit,
+    ]);
   });
 }
 
@@ -73,13 +81,13 @@ export async function workAtRisk(project: Project, session: Session): Promise<Wo
     return { uncommitted: readdirSync(session.worktree).filter((name) => name !== '.git'), ignored: [], commits: [] };
   const [uncommitted, ignored, commits] = await Promise.all([
     uncommittedFiles(session.worktree),
-    gitOutput(session.worktree, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard']),
+    gitList(session.worktree, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard']),
     strayCommits(session, '%h %s'),
   ]);
-  const isWork = (file: string): boolean => file !== '' && !project.links.includes(file);
+  const isWork = (file: string): boolean => !project.links.includes(file);
   return {
     uncommitted: uncommitted.filter(isWork),
-    ignored: ignored.split('\0').filter(isWork),
+    ignored: ignored.filter(isWork),
     commits,
   };
 }
@@ -87,15 +95,14 @@ export async function workAtRisk(project: Project, session: Session): Promise<Wo
 /** Returns the refs that keep its commits on no branch reachable. */
 export async function removeWorktree(project: Project, session: Session): Promise<string[]> {
   if (!session.baseCommit) return [];
-  const removeFolder = (): Promise<void> => rm(session.worktree, { recursive: true, force: true });
-  if (!isRepository(project.path)) return removeFolder().then(() => []);
+  if (!isRepository(project.path)) return removeFolders(session.worktree).then(() => []);
   const commits = isWhole(session) ? await strayCommits(session, '%H') : [await recordedHead(project, session)];
   const own = commits.filter((commit): commit is string => commit !== undefined && commit !== session.baseCommit);
   const tips = own.length > 0 ? (await git(project.path, ['merge-base', '--independent', ...own])).split('\n') : [];
-  const refOf = (commit: string): string => `refs/orx/sessions/${session.id}/${commit.slice(0, 8)}`;
+  const refOf = (commit: string): string => `refs/orx/sessions/${session.id}/${short(commit)}`;
   await inTurn(project.path, async () => {
     for (const commit of tips) await git(project.path, ['update-ref', refOf(commit), commit]);
-    await removeFolder();
+    await removeFolders(session.worktree);
     await askGit(project.path, ['worktree', 'remove', '--force', '--force', session.worktree]);
   });
   return tips.map(refOf);
@@ -105,19 +112,9 @@ export async function removeWorktree(project: Project, session: Session): Promis
 export async function worktreeDiff(session: Session, format: 'patch' | 'summary'): Promise<string> {
   if (!session.baseCommit || !isWhole(session)) return '';
   const [diff, untracked] = await Promise.all([
-    git(session.worktree, [
-      '--no-optional-locks',
-      'diff',
-      '--no-color',
-      '--no-ext-diff',
-      format === 'patch' ? '--patch-with-stat' : '--stat=100,60,20',
-      session.baseCommit,
-    ]),
-    gitOutput(session.worktree, ['ls-files', '-z', '--others', '--exclude-standard', '--directory']),
+    gitDiff(session.worktree, [format === 'patch' ? '--patch-with-stat' : '--stat=100,60,20', session.baseCommit]),
+    gitList(session.worktree, ['ls-files', '-z', '--others', '--exclude-standard', '--directory']),
   ]);
-  const added = untracked
-    .split('\0')
-    .filter(Boolean)
-    .map((file) => `new, untracked: ${file}`);
+  const added = untracked.map((file) => `new, untracked: ${file}`);
   return [diff, ...(format === 'patch' ? added : added.slice(0, 20))].filter(Boolean).join('\n');
 }

@@ -58,6 +58,7 @@ test('a helper that is cancelled, archived or deleted in mid-flight is reported 
   await world.ok(['session', 'delete', deleted]);
   expect(await family.reportOn(own)).toContain('interrupted. You cancelled it.');
   for (const id of ids.slice(1)) expect(await family.reportOn(id)).toContain('interrupted. The person stopped it');
+  expect(await family.reportOn(deleted)).not.toContain(`/${deleted}`);
   for (const id of ids) expect(await processesOwnedBy(id)).toEqual([]);
   expect((await world.session(archived)).state).toBe('archived');
   expect(await world.orx(['agent', 'cancel', own])).toMatchObject({

@@ -123,3 +123,36 @@ test('a wait on the project reports each run once, also one whose wake-up is sti
   expect((await world.until(id, 'idle')).queued).toBe(0);
   expect(world.heard(id)).toHaveLength(1);
 });
+
+test('a stage of a pipeline that is killed fails the run, and a repair on the wrong branch is pointed out', async () => {
+  const { world, node, run, status } = await createStudy({
+    'job.sh': `sh -c 'echo "loss: 0.1"; kill -9 $$' | tee train.log`,
+  });
+  expect((await node('Größer')).slug).toBe('grosser');
+  expect(await run('grosser')).toMatchObject({
+    status: 'failed',
+    exitCode: 137,
+    said: expect.stringMatching('commit a repair on orx/grosser'),
+  });
+
+  expect((await status('grosser')).frozen).toBe(false);
+
+  world.commit({ 'job.sh': 'echo "Test set: loss: 0.5, Accuracy: 93%" | tee train.log' });
+  expect((await world.ok(['exp', 'run', 'grosser'])).stderr).toMatch('without the later commits on trunk');
+  await world.ok(['exp', 'wait', 'grosser']);
+  world.git(['branch', '-f', 'orx/grosser', 'HEAD']);
+  expect((await run('grosser')).said).toMatch('loss is 0.5');
+  expect(await world.json(['metrics', 'grosser', '--name', 'accuracy'])).toMatchObject({
+    test_accuracy: [{ value: 93 }],
+  });
+  expect((await world.ok(['project', 'edit', '--metric', 'acc'])).stderr).toMatch(/no acc\..* test_accuracy/);
+  expect((await world.ok(['complete', '--', 'logs', 'gr'])).stdout).toMatch(/^grosser\t/);
+});
+
+test('a pipe that is closed on purpose fails the run, and the form that the reason gives works', async () => {
+  const { node, run, commitOn } = await createStudy({ 'job.sh': 'echo "loss: 1"; yes | head -1' });
+  await node('baseline');
+  expect(await run('baseline')).toMatchObject({ exitCode: 141, reason: expect.stringContaining('(yes || true) |') });
+  commitOn('baseline', { 'job.sh': 'echo "loss: 1"; (yes || true) | head -1' });
+  expect((await run('baseline')).status).toBe('done');
+});

@@ -41,8 +41,13 @@ export class Lab {
     }
   }
 
-  printed(run: { logPath: string }, text: string) {
-    return expect.poll(() => this.log(run)).toContain(text);
+  async printed(run: { id: string; experimentId: string; logPath: string }, text: string) {
+    try {
+      await expect.poll(() => this.log(run)).toContain(text);
+    } catch (cause) {
+      const { status, reason } = await this.current(run);
+      throw new Error(`Run ${run.id} is ${status} (${reason}), and has not printed "${text}".`, { cause });
+    }
   }
 
   waitsFor(run: { id: string; experimentId: string }, reason: RegExp) {

@@ -132,4 +132,5 @@ test('bash completes commands, flags and ids', async () => {
   expect(completions('ses')).toBe('session');
   expect(completions('session', 'new', '--all')).toBe('--allow-runs');
   expect(completions('session', 'show', '')).toBe(id);
+  expect(completions('project', 'edit', '--goal', '=', 'ma')).toBe('max');
 });

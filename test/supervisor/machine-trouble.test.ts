@@ -1,6 +1,6 @@
 // A full disk, a read-only disk, a clock that jumps, and a removed folder.
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openTui } from '../support/terminal.ts';
@@ -94,4 +94,17 @@ test('a command from a folder that was removed says so', () => {
     { cwd: world.home, env: world.env, encoding: 'utf8' },
   );
   expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining('folder has been removed') });
+});
+
+test('a session whose worktree holds a read-only folder, as a Go cache does, is deleted', async () => {
+  const world = createWorld({ '.gitignore': 'cache' });
+  // Root would remove the folder whatever its mode.
+  const asAnyUser = process.getuid?.() === 0 ? ['setpriv', '--bounding-set=-dac_override'] : [];
+  const startup = spawnSync('env', [...asAnyUser, process.execPath, orxProgram, 'projects'], { env: world.env });
+  expect(startup.status).toBe(0);
+  const { id, worktree } = await world.agent();
+  world.write({ 'cache/module/file': '' }, worktree);
+  chmodSync(join(worktree, 'cache/module'), 0o555);
+  await world.ok(['session', 'delete', id, '--force']);
+  expect(existsSync(worktree)).toBe(false);
 });

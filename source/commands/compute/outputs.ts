@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { runsOfProject } from '../../../store/runs.ts';
+import { runIdsEndedBy } from '../../../store/runs.ts';
 import { Failure } from '../../platform/failure.ts';
 import { workDirectory } from '../../runs/files.ts';
 import { findRun } from '../../runs/find.ts';
@@ -7,8 +7,7 @@ import { type ManifestFile, readManifest } from '../../runs/manifest/manifest.ts
 import { faultsHere, outputsOf } from '../../runs/manifest/verify.ts';
 import { fetchFiles, remoteJobOf } from '../../runs/outputs.ts';
 import { pruneRuns } from '../../runs/prune.ts';
-import { formatBytes } from '../../runs/sizes.ts';
-import { countOf } from '../../text/phrases.ts';
+import { countOf, formatBytes } from '../../text/phrases.ts';
 import { formatTable } from '../../text/table.ts';
 import { ANY_AGENT, defineCommand } from '../command.ts';
 import { runOf } from '../experiments/subject.ts';
@@ -76,9 +75,10 @@ export const prune = defineCommand({
     const going = named.find(({ endedAt }) => endedAt === null);
     if (going) throw new Failure('refused', `Run ${going.id} is still ${going.status}. Cancel it, or wait for it.`);
     const latest = Date.now() - (flags['older-than'] ?? (named.length > 0 ? 0 : USUAL_AGE_SECONDS)) * 1000;
-    const ended = (named.length > 0 ? named : runsOfProject(workspace.db, project().id)).filter(
-      ({ endedAt }) => endedAt !== null && endedAt <= latest,
-    );
+    const ended =
+      named.length > 0
+        ? named.filter(({ endedAt }) => Number(endedAt) <= latest).map(({ id }) => id)
+        : runIdsEndedBy(workspace.db, project().id, latest);
     return { deleted: flags.yes, places: await pruneRuns(workspace, ended, { env, signal, deletes: flags.yes }) };
   },
   text({ deleted, places }) {

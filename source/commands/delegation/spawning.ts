@@ -6,7 +6,7 @@ import { spawnHelper } from '../../delegation/spawn.ts';
 import { Failure } from '../../platform/failure.ts';
 import { parseAllowance } from '../../sessions/create.ts';
 import { findSession } from '../../sessions/find.ts';
-import { ANY_AGENT, defineCommand } from '../command.ts';
+import { defineCommand } from '../command.ts';
 import { stdinFlag, textOrStdin } from '../text-input.ts';
 
 function notesOn(spawn: SpawnSummary, parent: Session, isFromPerson: boolean): string[] {
@@ -38,8 +38,9 @@ export const agentSpawn = defineCommand({
     'allow-runs': { value: 'N|all', help: "Move this many runs to it from the parent's allowance (default 0)" },
     parent: { value: 'ID', completes: 'session', callers: [], help: 'The session that it works for' },
   },
-  // A helper is let in to be refused by the rule itself, which the spawn queue then shows.
-  callers: ANY_AGENT,
+  callers: ['agent'],
+  // The spawn queue then shows the refusal.
+  turnsAway: ['helper'],
   async run(call) {
     const { workspace, caller, args, flags, env, note } = call;
     const { db } = workspace;

@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { Failure } from '../../platform/failure.ts';
 import { artifactsDirectory } from '../../projects/registry.ts';
 import { readWindow } from '../../runs/logs.ts';
-import { formatDuration } from '../../text/phrases.ts';
+import { formatBytes, formatDuration } from '../../text/phrases.ts';
 import { formatTable } from '../../text/table.ts';
 import { defineCommand } from '../command.ts';
 
@@ -53,5 +53,5 @@ export const artifactList = defineCommand({
     text ??
     (files.length === 0
       ? `No artifacts yet. Agents write reports and figures to ${directory}`
-      : `${directory}\n${formatTable(files.map(({ path, bytes, modifiedAt }) => [path, `${bytes} bytes`, `${formatDuration(Date.now() - modifiedAt)} ago`]))}`),
+      : `${directory}\n${formatTable(files.map(({ path, bytes, modifiedAt }) => [path, formatBytes(bytes), `${formatDuration(Date.now() - modifiedAt)} ago`]))}`),
 });

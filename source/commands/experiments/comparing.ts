@@ -2,12 +2,12 @@ import truncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import { experiments } from '../../../store/experiments.ts';
 import { adoptExperiment } from '../../experiments/adopt.ts';
-import { currentCommit, refreshedTree, short } from '../../experiments/branches.ts';
+import { currentCommit, refreshedTree } from '../../experiments/branches.ts';
 import { type Comparison, compareExperiments } from '../../experiments/compare.ts';
 import type { TreeNode } from '../../experiments/tree.ts';
 import { formatChange, stateOf, VERDICT_WORDS } from '../../experiments/wording.ts';
 import { Failure } from '../../platform/failure.ts';
-import { git } from '../../platform/git.ts';
+import { gitDiff } from '../../platform/git.ts';
 import { isSameMetric, metricName, usualGoal } from '../../runs/metrics/labels.ts';
 import { formatValue } from '../../runs/metrics/points.ts';
 import { countOf, formatDuration, someOf } from '../../text/phrases.ts';
@@ -17,7 +17,6 @@ import { ANY_READER, defineCommand } from '../command.ts';
 import { describeGoal, noteMoves } from './project.ts';
 import { checkoutOf, experimentArgument, experimentOf, projectArgument, runFlag, runsOf } from './subject.ts';
 
-const LONGEST_DIFF = 4 * 2 ** 20;
 const WIDEST_TITLE = 40;
 const HEADING = ['rank', 'experiment', 'value', 'spread', 'change', 'runs', 'time', 'device', 'log line', ''];
 const DROP_ORDER = ['device', 'time', 'log line', 'runs', 'spread', 'change'];
@@ -128,16 +127,9 @@ export const experimentDiff = defineCommand({
     const commit = run?.commit ?? (await currentCommit(call.workspace, project, experiment, call.note));
     const parent = experiment.parentId ? experiments.require(call.workspace.db, experiment.parentId) : undefined;
     const base = parent?.frozen ? parent.commit : experiment.baseCommit;
-    const whole = await git(project.path, [
-      ...['-c', 'core.quotepath=false', 'diff', '--no-color', '--no-ext-diff', '--no-textconv', '--patch-with-stat'],
-      ...[base, commit],
-    ]);
-    if (whole === '') call.note(`${experiment.slug} does not differ from ${parent?.slug ?? 'the commit it began at'}.`);
-    if (whole.length > LONGEST_DIFF)
-      call.note(
-        `Only the first ${LONGEST_DIFF / 2 ** 20} MB are shown. For all of it: git diff ${short(base)} ${short(commit)}`,
-      );
-    return { base, commit, diff: whole.slice(0, LONGEST_DIFF) };
+    const diff = await gitDiff(project.path, ['--patch-with-stat', base, commit]);
+    if (diff === '') call.note(`${experiment.slug} does not differ from ${parent?.slug ?? 'the commit it began at'}.`);
+    return { base, commit, diff };
   },
   text: ({ diff }) => diff,
 });

@@ -1,6 +1,5 @@
 import { NEEDS_APPROVAL, type Run, runs } from '../../../store/runs.ts';
 import { sessions } from '../../../store/sessions.ts';
-import { short } from '../../experiments/branches.ts';
 import { launchRun } from '../../experiments/launch.ts';
 import { adviceOn } from '../../experiments/wording.ts';
 import { Failure } from '../../platform/failure.ts';
@@ -9,6 +8,7 @@ import { describeRun, type RunSummary } from '../../runs/describe.ts';
 import { RunEngine } from '../../runs/engine.ts';
 import { placeRun } from '../../runs/targets.ts';
 import { callerKey } from '../../supervisor/caller.ts';
+import { short } from '../../text/phrases.ts';
 import { ANY_AGENT, defineCommand } from '../command.ts';
 import { checkoutOf, experimentArgument, experimentOf, ownProject, runFlag, runsOf } from './subject.ts';
 

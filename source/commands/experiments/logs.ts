@@ -1,5 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { type Run, runs } from '../../../store/runs.ts';
+import { within } from '../../platform/deadline.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { logPath } from '../../runs/files.ts';
 import { displayedLines, readableText } from '../../runs/log-text.ts';
@@ -112,14 +113,12 @@ async function search(call: LogsCall, file: string, pattern: string): Promise<No
   }
   const keep = call.flags.head ? 'first' : 'last';
   const byteLimit = Math.min(call.flags.bytes ?? DEFAULT_BYTES, MOST_BYTES);
-  const tooSlow = AbortSignal.timeout(SEARCH_SECONDS * 1000);
-  const { matches, total } = await withLogWorker(AbortSignal.any([call.signal, tooSlow]), (worker) =>
-    worker.run('searchLog', { file, pattern, byteLimit, keep }),
-  ).catch((error: unknown) => {
-    throw tooSlow.aborted
-      ? new Failure('timedOut', `The search took over ${SEARCH_SECONDS} s. Try a simpler pattern.`)
-      : error;
-  });
+  const late = (): never => {
+    throw new Failure('timedOut', `The search took over ${SEARCH_SECONDS} s. Try a simpler pattern.`);
+  };
+  const { matches, total } = await within({ ms: SEARCH_SECONDS * 1000, late, signal: call.signal }, (signal) =>
+    withLogWorker(signal, (worker) => worker.run('searchLog', { file, pattern, byteLimit, keep })),
+  );
   const shown =
     total > matches.length
       ? `the ${keep} ${matches.length} of ${total} matching lines`

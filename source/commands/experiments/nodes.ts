@@ -1,7 +1,7 @@
 import { type Experiment, experiments } from '../../../store/experiments.ts';
 import { results } from '../../../store/results.ts';
 import { runsOfExperiment } from '../../../store/runs.ts';
-import { describeHolder, describeMove, holderOf, refreshed, short } from '../../experiments/branches.ts';
+import { describeHolder, describeMove, holderOf, refreshed } from '../../experiments/branches.ts';
 import { createExperiment } from '../../experiments/create.ts';
 import { findExperiment } from '../../experiments/find.ts';
 import { recordResult } from '../../experiments/freeze.ts';
@@ -10,6 +10,7 @@ import { type TreeNode, treeOf } from '../../experiments/tree.ts';
 import { adviceOn, describeAgainstParent, describeValue, stateOf } from '../../experiments/wording.ts';
 import { Failure } from '../../platform/failure.ts';
 import { describeRun } from '../../runs/describe.ts';
+import { short } from '../../text/phrases.ts';
 import { formatFields } from '../../text/table.ts';
 import { ANY_AGENT, ANY_READER, type Call, defineCommand } from '../command.ts';
 import { textOrStdin } from '../text-input.ts';
@@ -170,7 +171,7 @@ export const experimentFreeze = defineCommand({
     if (!run || !result)
       throw new Failure(
         'refused',
-        `A node is frozen at the commit of a run that has ended, and ${slug} has no such run. \`orx exp run ${slug}\` launches one.`,
+        `A node is frozen at the commit of a run that started and has ended, and ${slug} has no such run. \`orx exp run ${slug}\` launches one.`,
       );
     if (frozen && run.commit !== commit)
       throw new Failure(

@@ -2,15 +2,21 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasFrozen } from '../../../store/experiments.ts';
 import { type Project, projects } from '../../../store/projects.ts';
+import { recentRuns } from '../../../store/runs.ts';
 import { sessionsOf } from '../../../store/sessions.ts';
+import { describeAbsence } from '../../experiments/judge.ts';
 import { checkLinkable, linkInto, projectRelative, unlinkFrom } from '../../experiments/links.ts';
 import { checkProtectable, recheckProtected } from '../../experiments/protected-paths.ts';
 import { rereadLogs } from '../../experiments/readings.ts';
 import { Failure } from '../../platform/failure.ts';
+import { seriesNamed } from '../../runs/metrics/digest.ts';
+import { Digests } from '../../runs/metrics/digests.ts';
 import { isSameMetric, metricName, usualGoal } from '../../runs/metrics/labels.ts';
-import { defineCommand } from '../command.ts';
+import { type Call, defineCommand } from '../command.ts';
 import { settingsText, viewOf } from './project.ts';
 import { checkoutOf, ownProject, projectArgument } from './subject.ts';
+
+const RUNS_CONSULTED = 20;
 
 const pathFlag = (help: string) => ({ value: 'PATH', many: true, help, callers: [] }) as const;
 
@@ -24,6 +30,18 @@ function edited(list: string[], added: string[], removed: string[], state: strin
 function goalFor(before: Project, metric: string | null): Project['goal'] {
   if (metric === null || isSameMetric(metric, before.metric)) return before.goal;
   return (before.metric === null ? before.goal : null) ?? usualGoal(metric);
+}
+
+/** A mistyped name would otherwise show only as a table with no ranks. */
+async function noteAbsence(
+  { workspace, note }: Pick<Call, 'workspace' | 'note'>,
+  projectId: string,
+  metric: string,
+): Promise<void> {
+  const latest = recentRuns(workspace.db, projectId, RUNS_CONSULTED).find(({ status }) => status === 'done');
+  const digest = latest && (await workspace.use(Digests).of(latest.id, metric, true));
+  if (digest && seriesNamed(digest, metric).length === 0)
+    note(`The latest run of ${latest.slug} is done, but ${describeAbsence(digest, metric)}`);
 }
 
 export const projectEdit = defineCommand({
@@ -90,6 +108,7 @@ export const projectEdit = defineCommand({
       }
     if (protect.length + unprotect.length > 0) await recheckProtected(workspace, project);
     if (metric !== before.metric) await rereadLogs(workspace, project.id);
+    if (metric && metric !== before.metric) await noteAbsence(call, project.id, metric);
     if (project.runCommand !== before.runCommand && hasFrozen(db, project.id, 'all'))
       call.note(
         'Results from other run commands are not ranked with this one. `orx exp run EXP` reruns a node under it.',

@@ -1,10 +1,11 @@
 import { experiments } from '../../../store/experiments.ts';
 import { results } from '../../../store/results.ts';
 import { NEEDS_APPROVAL, type Run, runs, runsInFlight } from '../../../store/runs.ts';
-import { addWake, untoldRuns } from '../../../store/wakes.ts';
+import { addWake, untoldRunIds } from '../../../store/wakes.ts';
 import { consequencesOf, lastLogLines, noteTold, postWakeUp } from '../../experiments/report.ts';
-import { treeOf } from '../../experiments/tree.ts';
+import { within } from '../../platform/deadline.ts';
 import { Failure } from '../../platform/failure.ts';
+import { mapSlices, slicesOf } from '../../platform/slices.ts';
 import { describeRun } from '../../runs/describe.ts';
 import { callerKey } from '../../supervisor/caller.ts';
 import type { Workspace } from '../../supervisor/workspace.ts';
@@ -13,8 +14,8 @@ import { someOf } from '../../text/phrases.ts';
 import { ANY_AGENT, ANY_READER, type Call, defineCommand } from '../command.ts';
 import { experimentArgument, latestRunOf } from './subject.ts';
 
-/** `ended` is undefined for as long as the wait goes on. */
-type Watch = { inFlight(): Run[]; ended(): Run[] | undefined };
+/** `ended` gives ids, and is undefined for as long as the wait goes on. */
+type Watch = { inFlight(): Run[]; ended(): string[] | undefined };
 
 const DEFAULT_TIMEOUT = 1800;
 const DEFAULT_INTERVAL = 30;
@@ -22,7 +23,7 @@ const MOST_EXPLAINED = 10;
 
 function watchRun({ db }: Workspace, id: string): Watch {
   const now = (): Run => runs.require(db, id);
-  return { inFlight: () => [now()], ended: () => (now().endedAt === null ? undefined : [now()]) };
+  return { inFlight: () => [now()], ended: () => (now().endedAt === null ? undefined : [id]) };
 }
 
 function watchProject({ workspace: { db }, caller }: Pick<Call, 'workspace' | 'caller'>, projectId: string): Watch {
@@ -35,7 +36,7 @@ function watchProject({ workspace: { db }, caller }: Pick<Call, 'workspace' | 'c
       const ids = `${inFlight().map(({ id }) => id)}`;
       if (ids === lastSeen) return undefined;
       lastSeen = ids;
-      const untold = untoldRuns(db, projectId, callerKey(caller));
+      const untold = untoldRunIds(db, projectId, callerKey(caller));
       return untold.length > 0 || ids === '' ? untold : undefined;
     },
   };
@@ -90,31 +91,31 @@ export const experimentWait = defineCommand({
       : watchRun(workspace, latestRunOf(call, reference ?? '').id);
 
     const { timeout = DEFAULT_TIMEOUT, interval = DEFAULT_INTERVAL } = flags;
-    const expiry = new AbortController();
-    const expire = (): void => {
-      const message = `Timed out while run ${progressOf(workspace, watch.inFlight())}. It has not failed, and was not cancelled: wait again.`;
-      expiry.abort(new Failure('timedOut', message));
+    const late = (): never => {
+      const progress = progressOf(workspace, watch.inFlight());
+      throw new Failure(
+        'timedOut',
+        `Timed out while run ${progress}. It has not failed, and was not cancelled: wait again.`,
+      );
     };
-    const timers = [
-      setTimeout(expire, timeout * 1000),
-      setInterval(() => call.note(`Run ${progressOf(workspace, watch.inFlight())}.`), Math.max(interval, 0.1) * 1000),
-    ];
-    const check = (): Run[] | undefined => watch.ended() ?? void checkSomeoneCanApprove(workspace, watch.inFlight());
-    const ended = await workspace
-      .until(check, AbortSignal.any([call.signal, expiry.signal]))
-      .finally(() => timers.forEach(clearTimeout));
-
-    const tree = ended[0] && treeOf(workspace, call.project(ended[0].projectId));
-    for (const run of ended.slice(-MOST_EXPLAINED)) {
-      const ending = `Run ${run.id} ${run.status}${run.reason ? `: ${run.reason}` : '.'}`;
-      call.note([ending, ...consequencesOf(workspace, run, tree)].join('\n'));
-    }
-    call.onceReceived(() =>
-      workspace.db.transaction(() => {
-        for (const run of ended) noteTold(workspace, callerKey(call.caller), run);
-      }),
+    const notes = setInterval(
+      () => call.note(`Run ${progressOf(workspace, watch.inFlight())}.`),
+      Math.max(interval, 0.1) * 1000,
     );
-    const summaries = ended.map((run) => describeRun(workspace.paths, run));
+    const check = (): string[] | undefined => watch.ended() ?? void checkSomeoneCanApprove(workspace, watch.inFlight());
+    const ended = await within({ ms: timeout * 1000, late, signal: call.signal }, (signal) =>
+      workspace.until(check, signal),
+    ).finally(() => clearInterval(notes));
+
+    const { db, paths } = workspace;
+    for (const run of runs.withIds(db, ended.slice(-MOST_EXPLAINED))) {
+      const ending = `Run ${run.id} ${run.status}${run.reason ? `: ${run.reason}` : '.'}`;
+      call.note([ending, ...consequencesOf(workspace, run)].join('\n'));
+    }
+    call.onceReceived(async () => {
+      for await (const ids of slicesOf(ended)) noteTold(workspace, callerKey(call.caller), ids);
+    });
+    const summaries = await mapSlices(ended, (ids) => runs.withIds(db, ids).map((run) => describeRun(paths, run)));
     return flags.project ? summaries : (summaries[0] ?? []);
   },
   text: (ended) =>

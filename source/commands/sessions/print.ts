@@ -1,8 +1,10 @@
 /** `orx --print`: one session with no screen, followed to its end. */
+
 import { type Session, sessions } from '../../../store/sessions.ts';
 import { transcriptOf } from '../../../store/transcript.ts';
+import type { Finding } from '../../evidence/finding.ts';
 import { isFault } from '../../evidence/finding.ts';
-import { findingsOf, type SessionFinding } from '../../evidence/session-findings.ts';
+import { findingsOf } from '../../evidence/session-findings.ts';
 import { exitCodes, Failure } from '../../platform/failure.ts';
 import { artifactsDirectory } from '../../projects/registry.ts';
 import { describeRun, type RunSummary } from '../../runs/describe.ts';
@@ -26,7 +28,7 @@ export type PrintResult = {
   reply: string | null;
   problem: string | null;
   runs: RunSummary[];
-  findings: SessionFinding[];
+  findings: Finding[];
   artifactsDir: string;
 };
 export type PrintEvent = { type: string; sessionId: string; [field: string]: unknown };

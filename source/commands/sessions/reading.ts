@@ -1,7 +1,8 @@
 /** The commands that show sessions. */
+
 import { sessionsOf, unarchivedSessions } from '../../../store/sessions.ts';
 import { transcriptOf } from '../../../store/transcript.ts';
-import { describeSession, inFamilyOrder, type SessionSummary } from '../../sessions/describe.ts';
+import { describeSession, describeSessions, type SessionSummary } from '../../sessions/describe.ts';
 import { findSession } from '../../sessions/find.ts';
 import { worktreeDiff } from '../../sessions/worktree.ts';
 import { Panes } from '../../terminal/panes.ts';
@@ -33,9 +34,7 @@ export const sessionList = defineCommand({
   flags: { all: { help: 'Those of every project, without the archived ones' } },
   callers: ANY_READER,
   run: ({ workspace, flags, project }) =>
-    inFamilyOrder(flags.all ? unarchivedSessions(workspace.db) : sessionsOf(workspace.db, project().id)).map(
-      (session) => describeSession(workspace, session),
-    ),
+    describeSessions(workspace, flags.all ? unarchivedSessions(workspace.db) : sessionsOf(workspace.db, project().id)),
   text: (all) =>
     all.length === 0
       ? 'No sessions yet. Start one with `orx session new`, or run `orx`.'

@@ -1,4 +1,5 @@
 /** The commands that open the TUI. */
+
 import { resolve } from 'node:path';
 import { tuiStateOf } from '../../../store/configuration.ts';
 import { type Project, projects } from '../../../store/projects.ts';
@@ -6,7 +7,7 @@ import { sessionsOf } from '../../../store/sessions.ts';
 import { prepareDemo } from '../../demo/project.ts';
 import { Failure } from '../../platform/failure.ts';
 import { projectAround } from '../../projects/registry.ts';
-import { describeSession, inFamilyOrder } from '../../sessions/describe.ts';
+import { describeSessions } from '../../sessions/describe.ts';
 import { findSession } from '../../sessions/find.ts';
 import type { TuiTarget } from '../../supervisor/protocol.ts';
 import { readSetting } from '../../supervisor/settings.ts';
@@ -19,7 +20,7 @@ const hasTerminal = (call: Pick<Call, 'columns' | 'stdinIsTerminal'>): boolean =
   call.columns !== undefined && call.stdinIsTerminal;
 
 const tuiTargetFor = (workspace: Workspace, { id, name, path }: Project): TuiTarget => ({
-  sessions: inFamilyOrder(sessionsOf(workspace.db, id)).map((session) => describeSession(workspace, session)),
+  sessions: describeSessions(workspace, sessionsOf(workspace.db, id)),
   projectId: id,
   projectName: name,
   path,

@@ -1,12 +1,13 @@
 /** Writes the manifest of a run that has ended. The wrapper has already hashed its files, where they are. */
+
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Run } from '../../../store/runs.ts';
+import type { RunEnding } from '../../experiments/conclude.ts';
 import type { Environment } from '../../platform/paths.ts';
 import { TaskWorker } from '../../platform/task-worker.ts';
 import { Environments } from '../../supervisor/environments.ts';
 import type { Workspace } from '../../supervisor/workspace.ts';
-import type { Ending } from '../ending.ts';
 import { manifestPath, runDirectory, workDirectory } from '../files.ts';
 import { manifestTasks } from './tasks.ts';
 
@@ -33,7 +34,7 @@ export function withoutSecrets(command: string, env: Environment, named: string[
     .replace(/(:\/\/[^\s/:@]+:)[^\s/@$]+@/g, '$1[secret]@');
 }
 
-export async function recordManifest(workspace: Workspace, run: Run, ending: Ending): Promise<void> {
+export async function recordManifest(workspace: Workspace, run: Run, ending: RunEnding): Promise<void> {
   const { paths } = workspace;
   const directory = runDirectory(paths, run.id);
   const sizeOf = (name: string): number | undefined => statSync(join(directory, name), { throwIfNoEntry: false })?.size;

@@ -1,19 +1,21 @@
 /** The manifest's work on whole files, which `manifest.worker.ts` does off the main thread when they are large. */
+
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { chunksOf } from '../../platform/chunks.ts';
 import { changesBetween, parseInventory } from './inventory.ts';
 import { LOG_ENTRY, type Manifest, type ManifestFile } from './manifest.ts';
 
 export type Digest = Pick<ManifestFile, 'bytes' | 'sha256'>;
 
 /** Null for a file that cannot be read. */
-async function digestOf(file: string): Promise<Digest | null> {
+function digestOf(file: string): Digest | null {
   const hash = createHash('sha256');
   let bytes = 0;
   try {
-    for await (const chunk of createReadStream(file, { highWaterMark: 2 ** 20 })) {
+    for (const chunk of chunksOf(file)) {
       hash.update(chunk);
       bytes += chunk.length;
     }
@@ -23,11 +25,7 @@ async function digestOf(file: string): Promise<Digest | null> {
   return { bytes, sha256: hash.digest('hex') };
 }
 
-async function digests(files: string[]): Promise<(Digest | null)[]> {
-  const found: (Digest | null)[] = [];
-  for (const file of files) found.push(await digestOf(file));
-  return found;
-}
+const digests = (files: string[]): (Digest | null)[] => files.map(digestOf);
 
 export async function saveManifest(file: string, manifest: Manifest): Promise<void> {
   await writeFile(`${file}.new`, `${JSON.stringify(manifest, null, 2)}\n`);
@@ -46,7 +44,7 @@ async function write({
   const inventory = join(directory, 'inventory');
   const [before, after] = parseInventory(existsSync(inventory) ? await readFile(inventory, 'utf8') : '');
   const listed = after?.files.get(LOG_ENTRY);
-  const log = listed ?? (await digestOf(join(directory, 'log')));
+  const log = listed ?? digestOf(join(directory, 'log'));
   const changes =
     before && after ? changesBetween(before, after) : { files: [], summarised: [], removed: [], unreadable: [] };
   await saveManifest(file, {

@@ -18,7 +18,9 @@ export const faultOf = (file: ManifestFile, found?: Digest | null): Fault[] =>
 /** Checks the files, or their fetched copies, on this machine. */
 export async function faultsHere(paths: Paths, runId: string, files: ManifestFile[]): Promise<Fault[]> {
   const located = files.map(({ path }) => join(workDirectory(paths, runId), path));
-  const isSmall = files.length < 20 && files.every(({ bytes }) => bytes < SMALL_BYTES);
+  const isSmall =
+    files.length < 20 &&
+    located.reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0) < SMALL_BYTES;
   const found = await (isSmall ? manifestTasks.digests(located) : manifestWorker.run('digests', located));
   return files.flatMap((file, index) => faultOf(file, found[index]));
 }
