@@ -4,7 +4,7 @@ import { serveLiterature } from '../literature/support/services.ts';
 import { createWorld } from '../support/world.ts';
 import { benchmark, interleaved, median, ms, timed } from './measure.ts';
 
-const [PAPERS, PAGES, LINES, CITATIONS] = [40, 15, 50, 200];
+const [PAPERS, PAGES, LINES, CITATIONS, ENTRIES] = [40, 15, 50, 200, 10_000];
 
 let seed = 6;
 function random(below: number) {
@@ -33,9 +33,19 @@ benchmark('the evidence check', async (record) => {
       return `They find that "${words}" [p. ${page + 1}](https://doi.org/10.1000/paper${paper}#page=${page + 1}).`;
     }).join('\n\n');
   world.write({ 'true.md': report((words) => words), 'false.md': report((words) => words.replace(' ', ' not ')) });
+  const entry = (index: number) =>
+    `@article{key${index},\n title = {${line()}},\n abstract = {${Array.from({ length: 12 }, line).join(' ')}},\n doi = {10.1000/paper${index}}\n}\n`;
+  world.write({
+    'all.bib': Array.from({ length: ENTRIES }, (_, index) => entry(index)).join('\n'),
+    'paper.tex': `${papers.map((_, index) => `See \\cite{key${index}}.`).join('\n')}\n\\bibliography{all}`,
+  });
   const check = (file: string, summary: string) => async () =>
     expect((await world.orx(['check', file])).stdout).toContain(summary);
-  const jobs = { faithful: check('true.md', `${CITATIONS} ok`), misquoted: check('false.md', `${CITATIONS} faults`) };
+  const jobs = {
+    faithful: check('true.md', `${CITATIONS} ok`),
+    misquoted: check('false.md', `${CITATIONS} faults`),
+    keyed: check('paper.tex', `${PAPERS} citations`),
+  };
 
   const firsts: number[] = [];
   for (let round = 0; round < 3; round++) {
@@ -48,6 +58,7 @@ benchmark('the evidence check', async (record) => {
     [`check ${CITATIONS} quotations of ${PAPERS} stored papers, in a new supervisor`]: times.first,
     'the same again': times.faithful,
     'the same, all misquoted': times.misquoted,
+    [`${PAPERS} keys of a bibliography of ${ENTRIES} entries`]: times.keyed,
   }))
     record({ measure, result: ms(time), target: '< 500 ms', met: time < 500 });
 });

@@ -4,13 +4,11 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'vitest';
-import { experiments } from '../../store/experiments.ts';
-import { openStore } from '../../store/open.ts';
-import { results } from '../../store/results.ts';
-import { runs } from '../../store/runs.ts';
 import { createStudy } from '../experiments/study.ts';
 import { LEADER, openTui } from '../support/terminal.ts';
 import { benchmark, interleaved, median, ms, type Row, timed } from './measure.ts';
+import { residentMegabytes } from './multiplexers.ts';
+import { seedWorkspace, trainingLog } from './seeding.ts';
 
 const ROUNDS = 9;
 /** Lets a client start and connect, which nothing announces and which is not part of the measure. */
@@ -60,11 +58,8 @@ benchmark('large logs', async (record) => {
   const { world, node, run } = await createStudy();
   await node('baseline');
   const [small, large] = [await run('baseline'), await run('baseline')];
-  const line = (step: number) =>
-    `step ${step}/9000000 (${(step / 9e4).toFixed(2)}%) | loss: ${(9 / (step + 1) ** 0.1).toFixed(6)} | lrm: 0.03 | dt: 1609.34ms | tok/sec: 10,180 | mfu: 41.20 | epoch: 1 | total time: 3.10m\n`;
-  const lines = (count: number) => Array.from({ length: count }, (_, step) => line(step)).join('');
-  appendFileSync(small.logPath, lines(8));
-  const block = Buffer.from(lines(500_000));
+  appendFileSync(small.logPath, trainingLog(8));
+  const block = Buffer.from(trainingLog(500_000));
   let blocks = 0;
   for (; statSync(large.logPath).size < 1e9; blocks++) appendFileSync(large.logPath, block);
 
@@ -78,8 +73,8 @@ benchmark('large logs', async (record) => {
     met: ratio <= 1.5,
   });
 
-  const pid = String(await world.supervisorPid());
-  const megabytes = () => Number(execFileSync('ps', ['-o', 'rss=', '-p', pid], { encoding: 'utf8' })) / 1024;
+  const pid = Number(await world.supervisorPid());
+  const megabytes = () => residentMegabytes(pid);
   const before = megabytes();
   let peak = before;
   const sampler = setInterval(() => {
@@ -100,51 +95,8 @@ benchmark('large logs', async (record) => {
 });
 
 benchmark('a tree of 1,000 nodes and 10,000 runs', async (record) => {
-  const { world, node, run } = await createStudy({ 'job.sh': 'seq 30 | sed "s/.*/step & loss: 1.&/"' });
-  const { id } = await node('baseline');
-  const first = await run('baseline');
-  await world.ok(['down']);
-  await expect.poll(() => world.supervisorPid()).toBe(null);
-
-  // Copies of that real node and run, since launching ten thousand would take minutes.
-  const db = openStore(join(world.data, 'orx.db'));
-  const [root, template, result] = [
-    experiments.require(db, id),
-    runs.require(db, first.id),
-    results.require(db, first.id),
-  ];
-  const idOf = (index: number) => (index === 0 ? id : `node${String(index).padStart(6, '0')}`);
-  db.transaction(() => {
-    for (let index = 0; index < 1000; index++) {
-      const values = Array.from({ length: 10 }, (_, repeat) => 1 + ((index * 7919 + repeat) % 1000) / 1e4);
-      const tally = { ...root.tally, runCount: 10, measurements: [{ ...root.tally.measurements[0], values }] };
-      const [slug, parentId] = [`variant-${index}`, idOf(Math.floor((index - 1) / 4))];
-      if (index > 0)
-        experiments.insert(db, {
-          ...root,
-          id: idOf(index),
-          parentId,
-          slug,
-          title: `Variant ${index}`,
-          branch: `orx/${slug}`,
-          tally,
-        });
-      for (const [repeat, value] of values.entries()) {
-        const runId = `run${String(10 * index + repeat).padStart(7, '0')}`;
-        if (index + repeat === 0) continue;
-        runs.insert(db, { ...template, id: runId, experimentId: idOf(index), repeat });
-        results.insert(db, { ...result, id: runId, value });
-      }
-    }
-  });
-  db.sqlite.close();
-  const branches = Array.from(
-    { length: 999 },
-    (_, index) => `create refs/heads/orx/variant-${index + 1} ${root.commit}\n`,
-  );
-  execFileSync('git', ['update-ref', '--stdin'], { cwd: world.project, env: world.env, input: branches.join('') });
-
-  expect(await world.json(['runs'])).toHaveLength(10_000);
+  const world = await seedWorkspace({ sessions: 1, experiments: 1001, papers: 0, files: 10, logBytes: 0 });
+  expect(await world.json(['runs'])).toHaveLength(10_001);
   const prints = (line: string, expected: string) => async () =>
     expect((await world.ok(line.split(' '))).stdout).toContain(expected);
   const times = await interleaved(ROUNDS, {
@@ -160,7 +112,7 @@ benchmark('a tree of 1,000 nodes and 10,000 runs', async (record) => {
   const drawn = (isShown: boolean) =>
     new Promise<void>((resolve) => {
       const listener = terminal.emulator.terminal.onWriteParsed(() => {
-        if (terminal.text.includes('/1000 ') !== isShown) return;
+        if (terminal.text.includes('/1001 ') !== isShown) return;
         listener.dispose();
         resolve();
       });

@@ -20,7 +20,7 @@ benchmark('a sleeping session', async (record) => {
   for (let count = 0; count < 10; count++) await addSleeper();
   const pid = Number(await world.supervisorPid());
   // What a session holds is what remains once the supervisor has gone idle and collected its garbage.
-  const settled = () => delay(15_000).then(() => residentMegabytes(pid));
+  const settled = () => delay(40_000).then(() => residentMegabytes(pid));
   const before = await settled();
   for (let count = 0; count < SLEEPERS; count++) await addSleeper();
   const each = ((await settled()) - before) / SLEEPERS;

@@ -4,24 +4,13 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
-import { saveText } from '../../source/literature/library/shelf.ts';
-import { unconfirmedRecord } from '../../source/literature/registries/record.ts';
 import { openStore } from '../../store/open.ts';
 import { writePdf } from '../literature/support/pdf.ts';
 import { serveLiterature } from '../literature/support/services.ts';
 import { createWorld, sharedData } from '../support/world.ts';
 import { benchmark, interleaved, median, ms, percentile, timed } from './measure.ts';
 import { openOrx, standIn } from './multiplexers.ts';
-
-let seed = 1;
-/** Words follow Zipf's law, so `w1` is on every page and `w9000` on few. */
-function randomPage() {
-  const word = () => {
-    seed = (seed * 48_271) % 2_147_483_647;
-    return `w${Math.floor(30_000 ** (seed / 2_147_483_647))}`;
-  };
-  return Array.from({ length: 40 }, () => Array.from({ length: 14 }, word).join(' ')).join('\n');
-}
+import { randomPage, seedPapers } from './seeding.ts';
 
 benchmark('discover all', async (record) => {
   const world = createWorld();
@@ -58,7 +47,7 @@ benchmark('storing a PDF', async (record) => {
   const hasPeer = !spawnSync('pdftotext', ['-v']).error;
   const peer = () => hasPeer && promisify(execFile)('pdftotext', [join(world.project, 'paper.pdf'), '-']);
   const { orx, pdftotext } = await interleaved(7, { orx: store, pdftotext: peer });
-  for (const [when, time] of Object.entries({ 'the first in a while': first, 'one of several': orx }))
+  for (const [when, time] of Object.entries({ "a supervisor's first": first, 'one of several': orx }))
     record({
       measure: `Storing a 15-page PDF, ${when}`,
       result: `${ms(time)}; pdftotext ${hasPeer ? `${ms(pdftotext)} (${(time / pdftotext).toFixed(2)}×)` : 'is not installed'}`,
@@ -88,14 +77,7 @@ benchmark('a library of 1,000 papers', async (record) => {
   await serveLiterature(world);
   mkdirSync(world.data, { mode: 0o700 });
   const db = openStore(join(world.data, 'orx.db'));
-  for (let n = 1; n <= 1000; n++) {
-    const pages = Array.from({ length: 15 }, () => ({ heading: null, text: randomPage() }));
-    await saveText(db, unconfirmedRecord(`pmid:${n}`, { title: `Paper ${n}` }), {
-      kind: 'pdf',
-      origin: 'a file',
-      pages,
-    });
-  }
+  await seedPapers(db, 1000, 15);
   db.sqlite.close();
   const search = (query) => async () => expect(await world.json(['discover', 'library', query])).toHaveLength(15);
   await search('w100')();

@@ -1,18 +1,15 @@
-// What heavy work, and sessions at rest, cost the supervisor.
+// What heavy work costs the supervisor.
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { createStudy } from '../experiments/study.ts';
 import { writePdf } from '../literature/support/pdf.ts';
 import { serveLiterature } from '../literature/support/services.ts';
-import { createWorld } from '../support/world.ts';
 import { benchmark, median, ms, percentile } from './measure.ts';
-import { cpuMilliseconds, openOrx, residentMegabytes, standIn } from './multiplexers.ts';
+import { cpuMilliseconds, openOrx, openTmux, standIn } from './multiplexers.ts';
 import { randomPage, trainingLog } from './seeding.ts';
 
 const KEYS = 500;
-const SLEEPERS = 40;
 /** Writes a megabyte every 50 ms, and catches up when it falls behind. */
 const LOGGER = `const { readFileSync, writeFileSync } = require('node:fs');
 const block = readFileSync('block');
@@ -31,7 +28,8 @@ benchmark('key to echo under load', async (record) => {
   const saved = await world.json(['exp', 'run', 'saving']);
   await world.ok(['exp', 'wait', 'saving']);
   const outside = await openOrx(world, [standIn('echo')]);
-  await outside.echoTimes(40);
+  const peer = await openTmux(world, [standIn('echo')]);
+  for (const one of [outside, peer]) await one.echoTimes(40);
   const { logPath } = await world.json(['exp', 'run', 'logging']);
   const logged = () => (existsSync(logPath) ? statSync(logPath).size : 0);
   await expect.poll(logged).toBeGreaterThan(0);
@@ -56,39 +54,14 @@ benchmark('key to echo under load', async (record) => {
   const times = await outside.echoTimes(KEYS);
   const elapsed = performance.now() - started;
   const [rate, share] = [(logged() - before) / 1000 / elapsed, (100 * (cpuMilliseconds(pid) - used)) / elapsed];
+  const theirs = await peer.echoTimes(KEYS);
   isTyping = false;
   const [pdfs, hashings] = await work;
   await world.ok(['exp', 'cancel', 'logging']);
   record({
     measure: 'Key to echo while PDFs are read, 2 GB is hashed and a log grows at 20 MB/s: 99th percentile',
-    result: `${ms(percentile(times, 0.99))}; median ${ms(median(times))} (${pdfs} PDFs, ${hashings} × 2 GB, ${rate.toFixed(0)} MB/s; main thread ${share.toFixed(0)}% busy)`,
+    result: `${ms(percentile(times, 0.99))}; median ${ms(median(times))}; tmux under the same load ${ms(percentile(theirs, 0.99))} and ${ms(median(theirs))} (${pdfs} PDFs, ${hashings} × 2 GB, ${rate.toFixed(0)} MB/s; main thread ${share.toFixed(0)}% busy)`,
     target: '≤ 20 ms',
     met: percentile(times, 0.99) <= 20 && rate >= 19,
-  });
-});
-
-benchmark('sleeping sessions', async (record) => {
-  const world = createWorld({ 'a.txt': 'a' });
-  const script =
-    'seq -f "line %g of what an agent printed before it came to rest, about as wide as prose" 1000; read line';
-  await world.ok(['harness', 'add', 'talker', '--', 'sh', '-c', script]);
-  const pid = Number(await world.supervisorPid());
-  const memoryAfter = async (count: number) => {
-    for (let made = 0; made < count; made++) {
-      const { id } = await world.json(['session', 'new', '--harness', 'talker']);
-      await expect.poll(async () => (await world.ok(['session', 'screen', id])).stdout).toContain('line 1000');
-      expect((await world.json(['session', 'stop', id])).state).toBe('sleeping');
-    }
-    // V8 returns memory after some seconds of rest.
-    await delay(12_000);
-    return residentMegabytes(pid);
-  };
-  const before = await memoryAfter(3);
-  const each = ((await memoryAfter(SLEEPERS)) - before) / SLEEPERS;
-  record({
-    measure: `The supervisor's memory for each of ${SLEEPERS} sleeping sessions of 1,000 lines`,
-    result: `${each.toFixed(2)} MB`,
-    target: '≤ 1 MB',
-    met: each <= 1,
   });
 });

@@ -4,15 +4,16 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { split } from 'shlex';
 import { expect } from 'vitest';
+import { openPaths } from '../../source/platform/paths.ts';
 import { writePdf } from '../literature/support/pdf.ts';
 import { LEADER, Terminal } from '../support/terminal.ts';
 import { type Options, orxProgram, type World } from '../support/world.ts';
 import { median, timed } from './measure.ts';
-import { cpuMilliseconds } from './multiplexers.ts';
 import { randomPage } from './seeding.ts';
+import { probeStalls } from './stalls.ts';
 
-/** `cpu` is the supervisor's main thread's. `bulk` is what the step has to go through, where that is more than the store. */
-export type Timing = { label: string; time: number; cpu: number; argv?: string[]; view?: string; bulk?: string };
+/** `stall` is the longest that the supervisor would have kept a key waiting. `bulk` is what the step has to go through, where that is more than the store. */
+export type Timing = { label: string; time: number; stall: number; argv?: string[]; view?: string; bulk?: string };
 type Step = Options & { label?: string; bulk?: string };
 
 const ROUNDS = 3;
@@ -23,7 +24,6 @@ const PUPPET = 'printf %s "$ORX_TOKEN" >"$HOME/agents/$ORX_CHAT_SESSION_ID.token
 const [FILES, LOG, RUNS] = ['every file', 'the long log', 'every run'];
 
 export class Tour {
-  private pid = 0;
   private session = '';
   private printed = '';
   private run = '';
@@ -35,7 +35,6 @@ export class Tour {
 
   async take() {
     await this.once('projects', { label: 'projects, starting the supervisor' });
-    this.pid = Number(await this.world.supervisorPid());
     await this.workspace();
     await this.sessions();
     await this.experiments();
@@ -44,11 +43,11 @@ export class Tour {
     await this.tidying();
   }
 
-  private async measure(timing: Omit<Timing, 'time' | 'cpu'>, rounds: number, round: () => Promise<number>) {
-    const used = () => (existsSync(`/proc/${this.pid}/schedstat`) ? cpuMilliseconds(this.pid) : 0);
-    const [before, times] = [used(), [] as number[]];
+  private async measure(timing: Omit<Timing, 'time' | 'stall'>, rounds: number, round: () => Promise<number>) {
+    const times: number[] = [];
+    const stopProbing = probeStalls(openPaths(this.world.env).socket);
     while (times.length < rounds) times.push(await round());
-    this.report({ ...timing, time: median(times), cpu: Math.max(0, used() - before) / rounds });
+    this.report({ ...timing, time: median(times), stall: await stopProbing() });
   }
 
   private async once(line: string, { label, bulk, ...options }: Step = {}, rounds = 1) {

@@ -36,12 +36,12 @@ describe('at scale', { timeout: 600_000 * SCALE }, () => {
     const smallTimes: number[] = [];
     await tour(SMALL, ({ time }) => smallTimes.push(time));
     const pairs: Pair[] = [];
-    print(['small', 'large', 'main thread']);
+    print(['small', 'large', 'stall']);
     await tour(LARGE, (timing) => {
-      const { time, cpu, label, bulk } = timing;
+      const { time, stall, label, bulk } = timing;
       const small = smallTimes[pairs.length];
       pairs.push({ ...timing, small });
-      print([small, time, cpu].map(ms), bulk ? `${label} (${bulk})` : label);
+      print([small, time, stall].map(ms), bulk ? `${label} (${bulk})` : label);
     });
 
     const timedNames = new Set(
@@ -82,5 +82,12 @@ describe('at scale', { timeout: 600_000 * SCALE }, () => {
     ))
       compare(`Slowest view there (${pair.label})`, pair, 100);
     compare('First frame there', frame, 250);
+    const [{ label, stall }] = pairs.filter((pair) => pair.label !== 'down').toSorted((a, b) => b.stall - a.stall);
+    record({
+      measure: `The longest that a key would have waited there: \`${label}\``,
+      result: ms(stall),
+      target: '≤ 100 ms',
+      met: stall <= 100,
+    });
   });
 });

@@ -17,7 +17,7 @@ import { createStudy } from '../experiments/study.ts';
 import { serveLiterature } from '../literature/support/services.ts';
 import type { World } from '../support/world.ts';
 
-/** Each experiment has ten runs. */
+/** Each experiment but the baseline has ten runs. */
 export type Size = { sessions: number; experiments: number; papers: number; files: number; logBytes: number };
 
 const range = (count: number) => Array.from({ length: count }, (_, index) => index);
@@ -41,13 +41,15 @@ export const trainingLog = (steps: number) =>
     )
     .join('');
 
-/** The papers `pmid:1` and onwards, of five pages each. */
-export async function seedPapers(db: Db, count: number) {
+/** The papers `pmid:1` and onwards, in one transaction. */
+export async function seedPapers(db: Db, count: number, pageCount = 5) {
+  db.sqlite.exec('BEGIN');
   for (let n = 1; n <= count; n++) {
-    const pages = range(5).map(() => ({ heading: null, text: randomPage() }));
+    const pages = range(pageCount).map(() => ({ heading: null, text: randomPage() }));
     const record = unconfirmedRecord(`pmid:${n}`, { title: `Paper ${n}` });
     await saveText(db, record, { kind: 'pdf', origin: 'a file', pages });
   }
+  db.sqlite.exec('COMMIT');
 }
 
 /** Fills the repository, and gives each node a commit of its own. Returns those, the baseline's first. */
@@ -135,10 +137,7 @@ export async function seedWorkspace(size: Size) {
     seedTree(world, db, run.id, commits);
     seedSessions(world, db, session.id, size.sessions);
   });
-  // One transaction, since each page's own would be a write to the disk.
-  db.sqlite.exec('BEGIN');
   await seedPapers(db, size.papers);
-  db.sqlite.exec('COMMIT');
   db.sqlite.close();
   world.write(Object.fromEntries(range(size.sessions).map((n) => [`report-${n}.md`, 'A report.\n'])), artifactsDir);
   const block = Buffer.from(trainingLog(Math.min(500_000, size.logBytes / 100)));

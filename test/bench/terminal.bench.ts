@@ -144,7 +144,8 @@ benchmark('idle', async (record) => {
       (await openOrx(world, [shell], Array(count - 1).fill(shell))).pty.pid,
       Number(await world.supervisorPid()),
     ];
-    await delay(30_000);
+    // V8 gives memory back in a few collections, 8 seconds apart.
+    await delay(45_000);
     const cpu = () => pids.reduce((sum, pid) => sum + cpuMilliseconds(pid), 0);
     const before = cpu();
     await delay(5000);
