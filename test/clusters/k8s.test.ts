@@ -2,13 +2,16 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { examplesIn, expectRunsDone, runExample, withShellBaseline } from '../docs/examples.ts';
 import { createLink, useCluster } from './support/cluster.ts';
 import { conformsAs } from './support/conformance.ts';
 import { clusterCache } from './support/namespaces.mjs';
 
 const PORT = 26443;
 const IMAGE = 'localhost/busybox:1';
-const cluster = useCluster('kubernetes', [PORT]);
+const [example] = examplesIn('compute.md', 'k8s');
+const exampleImage = /--image (\S+)/.exec(example)[1];
+const cluster = useCluster('kubernetes', [PORT, `docker.io/${exampleImage}`]);
 const program = join(clusterCache, 'kubernetes/bin/kubectl');
 
 const kubectl = (...args) =>
@@ -18,16 +21,15 @@ const heldFor = (runId) =>
     .split('\n')
     .filter((name) => name.includes(runId));
 
-afterAll(() => void kubectl('delete', 'jobs', '--all', '--cascade=foreground', '--timeout=60s'));
+afterAll(() => void kubectl('delete', 'jobs', '--all', '--all-namespaces', '--cascade=foreground', '--timeout=60s'));
 
-/** The test node has no pod network, so every run comes from a manifest that asks for the host's. */
+/** The folder that it mounts lets a test signal to a run. */
 const manifestWith = (shared, container = '') => `apiVersion: batch/v1
 kind: Job
 metadata: {name: train}
 spec:
   template:
     spec:
-      hostNetwork: true
       volumes: [{name: shared, hostPath: {path: ${shared}}}]
       containers:
         - {name: train, image: replaced-by-the-flag, volumeMounts: [{name: shared, mountPath: ${shared}}], ${container}}
@@ -91,4 +93,21 @@ test("a pod that ends while no supervisor runs still gives its log, and the clus
   await expect.poll(() => kubectl('get', pod, '-o', 'jsonpath={.status.phase}')).toBe('Failed');
   expect(await lab.ended(run)).toMatchObject({ status: 'failed', reason: expect.stringContaining('its pod ended') });
   expect(lab.log(run)).toBe('up\nunseen\n');
+});
+
+test("the manual's examples work as written, also for a pod with no manifest", async () => {
+  const world = await withShellBaseline({ 'deploy/job.yaml': manifestWith(cluster) });
+  symlinkSync(program, join(world.bin, 'kubectl'));
+  world.env.KUBECONFIG = join(cluster, 'kubeconfig');
+  kubectl('create', 'namespace', 'research');
+  kubectl('label', '--overwrite', 'node', 'localhost', 'nvidia.com/gpu.product=NVIDIA-H100-80GB-HBM3');
+  kubectl(
+    'patch',
+    'node',
+    'localhost',
+    '--subresource=status',
+    '--patch={"status":{"capacity":{"nvidia.com/gpu":"2"}}}',
+  );
+  await runExample(world, example);
+  await expectRunsDone(world, 2);
 });

@@ -1,9 +1,11 @@
+import { rmSync } from 'node:fs';
 import { request } from 'undici';
 import { expect, test } from 'vitest';
+import { examplesIn, expectRunsDone, runExample, withShellBaseline } from '../docs/examples.ts';
 import { createLink, useCluster } from './support/cluster.ts';
-import { conformsAs } from './support/conformance.ts';
+import { commandLines, conformsAs } from './support/conformance.ts';
 
-const PORT = 28265;
+const PORT = 8265;
 const TOKEN = '0123456789abcdef0123456789abcdef';
 useCluster('ray', [PORT, TOKEN]);
 
@@ -39,6 +41,18 @@ test('a job says what it waits for, and one that is stopped in Ray keeps its log
   });
 });
 
+test("a job whose supervisor in Ray dies fails with Ray's cause, keeps its log and leaves no process", async () => {
+  const { lab } = await setUp();
+  const nap = `sleep 8${Math.floor(Math.random() * 1e6)}`;
+  const findActor = 'pid=$$; until ps -o comm= -p $pid | grep -q ^ray::; do pid=$(ps -o ppid= -p $pid); done';
+  const run = await lab.launch(`echo up; ${findActor}; kill -KILL $pid; ${nap}`);
+  const { status, reason } = await lab.ended(run);
+  expect(status).toBe('failed');
+  expect(reason).toMatch(/^Ray: Job supervisor actor died: Worker unexpectedly exits.*SIGSEGV/);
+  expect(lab.log(run)).toMatch(/^up\n/);
+  expect(commandLines().filter((line) => line.includes(nap))).toEqual([]);
+});
+
 test("the run's own Ray tasks import the snapshot's modules", async () => {
   const { lab } = await setUp({
     'model.py': 'def score():\n    return 42\n',
@@ -47,4 +61,12 @@ test("the run's own Ray tasks import the snapshot's modules", async () => {
   const run = await lab.launch('python train.py');
   expect((await lab.ended(run)).status, lab.log(run)).toBe('done');
   expect(lab.log(run)).toContain('score 42');
+});
+
+test("the manual's example works as written", async () => {
+  const world = await withShellBaseline();
+  world.env.RAY_AUTH_TOKEN = TOKEN;
+  await runExample(world, examplesIn('compute.md', 'ray').join(''));
+  await expectRunsDone(world, 1);
+  rmSync((await world.json(['runs']))[0].directory.replace(/^.*:|\/work$/g, ''), { recursive: true });
 });

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { examplesIn, expectRunsDone, runExample, withShellBaseline } from '../docs/examples.ts';
 import { createLab } from '../runs/launching.ts';
 import { linkSsh, useCluster } from './support/cluster.ts';
 import { conformsAs, gateIn } from './support/conformance.ts';
@@ -109,4 +110,12 @@ echo 'sbatch: error: Batch job submission failed: Socket timed out on send/recv 
   world.gate().open();
   expect((await lab.ended(run)).status).toBe('done');
   expect([lab.log(run), readFileSync(join(world.home, 'calls'), 'utf8')]).toEqual(['once\n', 'call\n']);
+});
+
+test("the manual's example works as written", async () => {
+  const world = await withShellBaseline();
+  await linkSsh(world, cluster, LOGIN_PORT);
+  await runExample(world, examplesIn('compute.md', 'slurm').join(''));
+  await expectRunsDone(world, 1);
+  expect((await world.json(['runs']))[0].directory).toContain(`login-node:${cluster}/scratch/orx/`);
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { examplesIn, expectRunsDone, runExample, withShellBaseline } from '../docs/examples.ts';
 import { createLab } from '../runs/launching.ts';
 import { Terminal } from '../support/terminal.ts';
 import { orxProgram } from '../support/world.ts';
@@ -77,4 +78,14 @@ test('a host that asks for a code is logged in to once, by the person, and never
   gate.open();
   for (const run of [first, queued]) expect((await lab.ended(run)).status).toBe('done');
   expect(readFileSync(join(cluster, 'sshd.log'), 'utf8').match(/Accepted password/g)).toHaveLength(2);
+});
+
+test("the manual's examples work as written", async () => {
+  const world = await withShellBaseline();
+  await linkSsh(world, cluster, BY_KEY);
+  world.write({ 'venv/bin/activate': 'export VIRTUAL_ENV=venv' }, cluster);
+  world.env.HF_TOKEN = 'not-a-real-token';
+  expect(await runExample(world, examplesIn('compute.md', 'ssh').join(''))).toMatch(/ssh box +ok[\s\S]*Logged in/);
+  await world.ok(['exp', 'run', 'baseline']);
+  await expectRunsDone(world, 1);
 });

@@ -79,13 +79,13 @@ export async function createLink(target: number) {
   return link;
 }
 
-/** Makes `box` the name of the cluster's sshd in this world. */
+/** Makes `box` and `login-node` names of the cluster's sshd in this world. */
 export async function linkSsh(world, cluster: string, port: number) {
   const link = await createLink(port);
   const config = join(world.home, 'ssh_config');
   writeFileSync(
     config,
-    `Host box\nHostName 127.0.0.1\nPort ${link.port}\nIdentityFile ${cluster}/id\nIdentitiesOnly yes\nUserKnownHostsFile ${world.home}/known\nStrictHostKeyChecking accept-new\nLogLevel ERROR\n`,
+    `Host box login-node\nHostName 127.0.0.1\nPort ${link.port}\nIdentityFile ${cluster}/id\nIdentitiesOnly yes\nUserKnownHostsFile ${world.home}/known\nStrictHostKeyChecking accept-new\nLogLevel ERROR\n`,
   );
   world.env.ORX_SSH_COMMAND = `ssh -F ${config}`;
   return link;

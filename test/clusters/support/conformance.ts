@@ -22,7 +22,7 @@ export type Place = {
 
 const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
 
-function commandLines() {
+export function commandLines() {
   return readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name))
     .map((pid) => {

@@ -15,7 +15,7 @@ ip addr add 192.0.2.1/32 dev lo
 mkdir -p /run/sshd /run/munge /run/home
 printf '%s\n' root:x:0:0::/run/home:/bin/bash sshd:x:900:65534::/run/sshd:/bin/false nobody:x:65534:65534::/:/bin/false >/run/passwd
 echo "root:$(openssl passwd -6 314159):19000::::::" >/run/shadow
-printf '%s\n' "127.0.0.1 localhost $(uname -n)" >/run/hosts
+printf '%s\n' "127.0.0.1 localhost head $(uname -n)" >/run/hosts
 for file in passwd shadow hosts; do mount --bind "/run/$file" "/etc/$file"; done
 
 # This shell stays, to reap orphans.

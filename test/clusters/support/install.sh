@@ -13,7 +13,7 @@ debian() {
   local apt=(apt-get -qq -o "Dir::State::lists=$downloads/lists" -o "Dir::Cache=$downloads" -o Debug::NoLocking=1 -o APT::Sandbox::User=root)
   "${apt[@]}" update
   "${apt[@]}" install -y --download-only --reinstall --no-install-recommends \
-    openssh-server openssh-client slurmctld slurmd slurm-client munge containerd runc busybox-static iproute2
+    openssh-server openssh-client slurmctld slurmd slurm-client munge containerd runc busybox-static iproute2 containernetworking-plugins
   for package in "$downloads"/archives/*.deb; do
     dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C "$root"
   done
@@ -31,10 +31,11 @@ conda() {
 }
 
 once() {
-  [ -e "$cache/$1.done" ] && return
+  local mark=$cache/$1.$(declare -f "$1" | cksum | cut -d' ' -f1).done
+  [ -e "$mark" ] && return
   echo "Fetching the test clusters' $1 packages into $cache" >&2
   "$1"
-  touch "$cache/$1.done"
+  touch "$mark"
 }
 
 fetches=()

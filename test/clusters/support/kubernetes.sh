@@ -1,4 +1,4 @@
-# A one-node cluster on the port $1, whose only image is localhost/busybox:1. It writes the file kubeconfig.
+# A one-node cluster on the port $1, whose only image is localhost/busybox:1, also under the name $2. It writes the file kubeconfig.
 export PATH=$ORX_CLUSTER_CACHE/kubernetes/bin:$PATH KUBECONFIG=$PWD/kubeconfig
 token=$(openssl rand -hex 16)
 openssl genrsa -out accounts.key 2048
@@ -18,8 +18,9 @@ kube-controller-manager --kubeconfig=kubeconfig --leader-elect=false --secure-po
   --flex-volume-plugin-dir="$PWD/flex" --controllers=job,garbagecollector,serviceaccount,root-ca-cert-publisher,nodelifecycle &
 kube-scheduler --kubeconfig=kubeconfig --leader-elect=false --secure-port=0 &
 
-# These mounts keep kubelet from changing the machine's kernel settings.
+# These mounts keep kubelet from changing the machine's kernel settings. Those under net/ are this namespace's own.
 mount --bind -o ro /proc/sys /proc/sys
+mount --bind /proc/sys/net /proc/sys/net && mount -o remount,bind,rw /proc/sys/net
 for setting in vm/overcommit_memory kernel/panic kernel/panic_on_oops; do
   echo 0 >"${setting#*/}"
   mount --bind "${setting#*/}" "/proc/sys/$setting"
@@ -32,8 +33,8 @@ for tool in $(image/bin/busybox --list | grep -vx busybox); do ln -s busybox "im
 tar -C image -cf layer.tar .
 printf '{"architecture":"%s","os":"linux","config":{"Env":["PATH=/bin"],"Cmd":["sleep","inf"]},"rootfs":{"type":"layers","diff_ids":["sha256:%s"]}}' \
   "$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')" "$(sha256sum layer.tar | cut -c-64)" >config.json
-echo '[{"Config":"config.json","RepoTags":["localhost/busybox:1"],"Layers":["layer.tar"]}]' >manifest.json
-echo '{"cniVersion":"0.3.1","name":"lo","type":"loopback"}' >cni/lo.conf
+echo '[{"Config":"config.json","RepoTags":["localhost/busybox:1","'"$2"'"],"Layers":["layer.tar"]}]' >manifest.json
+printf '{"cniVersion":"0.3.1","name":"pods","type":"ptp","ipam":{"type":"host-local","subnet":"198.51.100.0/24","dataDir":"%s"}}' "$PWD/ips" >cni/pods.conf
 cat >containerd.toml <<END
 version = 2
 [plugins."io.containerd.internal.v1.opt"]
@@ -41,6 +42,7 @@ path = "$PWD/opt"
 [plugins."io.containerd.grpc.v1.cri"]
 sandbox_image = "localhost/busybox:1"
 restrict_oom_score_adj = true
+cni.bin_dir = "/usr/lib/cni"
 cni.conf_dir = "$PWD/cni"
 END
 containerd -c containerd.toml &

@@ -17,12 +17,13 @@ MailProg=/bin/true
 KillWait=10
 MinJobAge=2
 GresTypes=gpu
-NodeName=n1 NodeAddr=127.0.0.1 CPUs=64 RealMemory=4096 Gres=gpu:h100:2
+NodeName=n1 NodeAddr=127.0.0.1 CPUs=64 RealMemory=65536 Gres=gpu:h100:2
 PartitionName=debug Nodes=n1 Default=YES MaxTime=60
+PartitionName=gpu Nodes=n1
 END
 touch gpu0 gpu1
 echo "Name=gpu Type=h100 File=$PWD/gpu[0-1]" >gres.conf
 export SLURM_CONF=$PWD/slurm.conf
 slurmctld -D &
 slurmd -D -N n1 &
-until sinfo -h -o %T | grep -qx idle; do sleep 0.2; done
+until sinfo -h -p debug -o %T | grep -qx idle; do sleep 0.2; done

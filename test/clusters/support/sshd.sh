@@ -9,7 +9,7 @@ LogLevel VERBOSE
 AuthorizedKeysFile $PWD/id.pub
 StrictModes no
 PermitRootLogin yes
-SetEnv HOME=$PWD SLURM_CONF=$PWD/slurm.conf
+SetEnv HOME=$PWD SCRATCH=$PWD/scratch SLURM_CONF=$PWD/slurm.conf
 AuthenticationMethods publickey
 Match LocalPort $2
   AuthenticationMethods publickey,password
