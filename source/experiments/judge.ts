@@ -38,7 +38,7 @@ export function describeAbsence(digest: Digest, metric: string): string {
   const { names } = digest.position;
   const meant = resolveMetric(digest, metric).names;
   if (meant.length > 1) return `in its log ${metric} could be ${meant.join(' or ')}. Name one of them.`;
-  const [name, series] = digest.metrics[0] ?? [];
+  const [name, series] = digest.metrics.find(([name]) => name === meant[0]) ?? [];
   if (series) return `its log has no ${metric}, only ${series.at(-1)?.last.series} series of ${name}.`;
   const others = names.length > 0 ? ` It has ${someOf(names.toReversed())}.` : '';
   return `its log has no ${metric}.${suggestion(metric, names)}${others}`;

@@ -130,9 +130,14 @@ test('a name as written finds the metric of its split, unless several splits hav
   expect(describeAbsence(digest(log, 'acc'), 'acc')).toMatch('could be train_acc or val_acc');
 });
 
-test('a written name follows its metric to the last point, however the log spells it there', () => {
-  const [series] = seriesNamed(digest('val loss: 3\nVal: loss=2\nval loss: 1\n'), 'loss');
-  expect(series.last).toMatchObject({ value: 1, line: 3 });
+test.each(['loss', 'val_loss', '*'])('a written name has every point of its metric, in a digest of %s', (read) => {
+  const whole = digest('val loss: 3\nVal: loss=2\nval loss: 1\n', read);
+  expect(seriesNamed(whole, 'loss').map(({ curve }) => curve.map(([, value]) => value))).toEqual([[3, 2, 1]]);
+});
+
+test('a name that the log never writes alone finds nothing', () => {
+  expect(seriesNamed(digest('val loss: 3\n'), 'loss')).toEqual([]);
+  expect(describeAbsence(digest('val loss: 3\n'), 'loss')).toMatch(/^its log has no loss\..* It has val_loss\.$/);
 });
 
 test('a line of several megabytes is passed over, and the count of lines holds', () => {

@@ -1,4 +1,5 @@
 /** A small summary of a log: some metrics' curves and last values, and whether it shows a crash. It grows with the log without re-reading it. */
+import { withoutSplit } from './labels.ts';
 import { type Series, toValue } from './points.ts';
 import { scanLog } from './read-log.ts';
 import { MetricScanner, type ScanPosition, startOfLog, type Track } from './scanner.ts';
@@ -89,8 +90,11 @@ export function digestLog({ file, hasEnded, metric, curveSize, from }: DigestReq
   const metrics = new Map(from?.metrics);
   let crash = from?.crash ?? null;
   const { name: unpicked, pick } = splitPick(metric ?? '');
-  const isWanted = (...names: string[]): boolean =>
-    metric === EVERY_METRIC ? metrics.size < MOST_METRICS : names.some((name) => name === metric || name === unpicked);
+  // Only a later line may show that `loss` means `val_loss`, so each split's is read from the start.
+  const isWanted = (name: string): boolean =>
+    metric === EVERY_METRIC
+      ? metrics.size < MOST_METRICS
+      : [name, withoutSplit(name)].some((form) => form === metric || form === unpicked);
 
   const scanner = new MetricScanner(position, isWanted, (track, value, isRedraw) => {
     let all = metrics.get(track.name);

@@ -41,11 +41,6 @@ export class LabelCache {
     return found.label;
   }
 
-  clear(): void {
-    this.cache.clear();
-    this.previous = undefined;
-  }
-
   private lookUp(bytes: Buffer, start: number, end: number, tie: Tie, scope: string): Cached {
     let hash = tie.length + 8 * scope.length;
     for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + (bytes[at] as number)) & 0x3fffffff;

@@ -56,6 +56,9 @@ export function withSplit(label: Label, split: string): Label {
     : { ...label, name: split + name, written: name };
 }
 
+/** The `loss` of `val_loss`. */
+export const withoutSplit = (name: string): string => name.slice(splitOf(name.split('_')[0])?.length);
+
 export const metricName = (label: string): string =>
   label.trim().toLowerCase().replace(/\s+/g, '_').replace(R_SQUARED, 'r2');
 

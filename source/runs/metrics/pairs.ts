@@ -90,7 +90,7 @@ export class PairReader {
   /** The line opens with its step or epoch, so that counts even with no metric beside it. */
   isHeading = false;
   private readonly number = new NumberReader();
-  readonly cache = new LabelCache();
+  private readonly cache = new LabelCache();
   /** The prefix of keys in each object that is open, such as `val/`. */
   private readonly scopes: string[] = [];
   private nextScope = '';

@@ -67,7 +67,7 @@ export class MetricScanner {
 
   constructor(
     readonly position: ScanPosition,
-    private readonly isWanted: (name: string, written: string) => boolean,
+    private readonly isWanted: (name: string) => boolean,
     private readonly sink: PointSink,
   ) {
     this.listed = new Set(position.names);
@@ -163,18 +163,21 @@ export class MetricScanner {
     }
   }
 
-  private slotOf({ name, written = name }: Label): number {
-    const known = this.slots.get(name);
-    if (known !== undefined) return known;
+  private slotOf({ name, written }: Label): number {
+    const slot = this.slots.get(name) ?? this.openTrack(name);
+    const track = this.position.tracks[slot];
+    if (track && written) track.written = written;
+    return slot;
+  }
+
+  private openTrack(name: string): number {
     const { names, tracks } = this.position;
     if (names.length < LISTED_NAMES && !this.listed.has(name)) names.push(name);
     if (names.length < LISTED_NAMES) this.listed.add(name);
-    if (!this.isWanted(name, written)) return -1;
-    // A label that spells out the split may have been passed over, and now belongs to this track.
-    if (written !== name) this.pairs.cache.clear();
+    if (!this.isWanted(name)) return -1;
     const track: Track = {
       name,
-      written,
+      written: name,
       series: 1,
       step: null,
       line: 0,
