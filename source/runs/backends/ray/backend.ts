@@ -25,6 +25,7 @@ const PACE = { tick: 0.3, settles: false };
 const ERRAND_START_MS = 90_000;
 /** The ids and addresses that Ray lists before it says why an actor died. */
 const ACTOR_PARTICULARS = /The actor died unexpectedly.*(\n\t.*)+\n(.*Worker exit detail: )?/;
+const AFTER_THE_CAUSE = /, last available logs|\sMemory on the node \(/;
 
 const packer = new TaskWorker<PackageTasks>('ray-package');
 
@@ -116,7 +117,7 @@ function causeOf(found?: RayJob): string | undefined {
   if (!found) return 'Ray no longer knows the job, as after a restart of its head';
   if (found.status === 'STOPPED') return 'it was stopped in Ray, outside orx';
   if (found.status !== 'FAILED') return undefined;
-  const said = opening(found.message?.split(', last available logs')[0]?.replace(ACTOR_PARTICULARS, '') ?? '', 320);
+  const said = opening(found.message?.split(AFTER_THE_CAUSE)[0]?.replace(ACTOR_PARTICULARS, '') ?? '', 320);
   // For a plain crash Ray lists memory among its guesses, so only its monitor's own words count.
   return `${said.includes('low on memory') ? 'out of memory: ' : ''}Ray: ${said}`;
 }
