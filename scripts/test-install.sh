@@ -13,7 +13,7 @@ git clone --quiet "$repository" clone
 
 # The system's tools and this Node, but no coding agent that the machine may have.
 mkdir tools
-for program in "$(command -v node)" /usr/bin/* /bin/*; do
+for program in "$(node -p process.execPath)" /usr/bin/* /bin/*; do
   case ${program##*/} in claude | codex | opencode | cursor-agent | orx) continue ;; esac
   [ -L "tools/${program##*/}" ] || ln -s "$program" tools
 done
