@@ -39,8 +39,6 @@ const brailleDots = (bits, left, top) =>
 export function screenToSvg({ cols, rows, buffer: { active } }, { background, foreground, ansi } = themes.dark) {
   const shapes = [];
   for (let y = 0; y < rows; y++) {
-    /** @type {Map<string, { xs: string[], text: string }>} */
-    const runs = new Map();
     for (let x = 0; x < cols; x++) {
       const cell = active.getLine(active.baseY + y)?.getCell(x);
       if (!cell || cell.getWidth() === 0) continue;
@@ -59,15 +57,11 @@ export function screenToSvg({ cols, rows, buffer: { active } }, { background, fo
       if (/[⠀-⣿]/.test(character))
         shapes.push(`<path ${style} d="${brailleDots(character.charCodeAt(0) & 255, left, top)}"/>`);
       else if (character.trim()) {
-        const run = runs.get(style) ?? { xs: [], text: '' };
-        runs.set(style, {
-          xs: [...run.xs, left.toFixed(1)],
-          text: run.text + character.replace(/[&<>]/, (special) => `&#${special.charCodeAt(0)};`),
-        });
+        // One element a character, since librsvg ignores a list of positions.
+        const text = character.replace(/[&<>]/, (special) => `&#${special.charCodeAt(0)};`);
+        shapes.push(`<text ${style} x="${left.toFixed(1)}" y="${top + 13}">${text}</text>`);
       }
     }
-    for (const [style, { xs, text }] of runs)
-      shapes.push(`<text ${style} y="${MARGIN + y * CELL_HEIGHT + 13}" x="${xs.join(' ')}">${text}</text>`);
   }
   const [width, height] = [Math.round(cols * CELL_WIDTH + 2 * MARGIN), rows * CELL_HEIGHT + 2 * MARGIN];
   return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="14">
